@@ -1,0 +1,87 @@
+"""One patient's result, as typed objects and as the JSON of the contract."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tumorboard.evidence import Claim, Document, Evidence, Finding, Skipped, Status
+from tumorboard.staging.stage import Stage
+
+SCHEMA_VERSION = 1
+
+_NOT_STAGED: Claim[str] = Claim(None, Status.UNKNOWN, "the record was not staged")
+
+
+@dataclass(frozen=True, slots=True)
+class OtherTumour:
+    """A second cancer in the record. It has a stage only if it is of a site that we cover."""
+
+    site: str | None
+    description: Claim[str]
+    stage: Stage | None = None
+    histology: Claim[str] | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "site": self.site,
+            "description": self.description.to_json(),
+            "stage": self.stage and self.stage.to_json(),
+            "histology": self.histology and self.histology.to_json(),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    id: str
+    site: str | None
+    stage: Stage | None
+    reason: str | None = None
+    """Why there is no stage."""
+    current: Stage | None = None
+    histology: Claim[str] = _NOT_STAGED
+    diagnosis_assumed: bool = False
+    other_tumours: tuple[OtherTumour, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    warnings: tuple[str, ...] = ()
+    documents: tuple[Document, ...] = field(default=(), repr=False)
+    findings: tuple[Finding, ...] = field(default=(), repr=False)
+
+    @property
+    def t(self) -> Claim[str]:
+        return self.stage.t if self.stage else _NOT_STAGED
+
+    @property
+    def n(self) -> Claim[str]:
+        return self.stage.n if self.stage else _NOT_STAGED
+
+    @property
+    def m(self) -> Claim[str]:
+        return self.stage.m if self.stage else _NOT_STAGED
+
+    @property
+    def group(self) -> Claim[str]:
+        return self.stage.group if self.stage else _NOT_STAGED
+
+    def evidence(self) -> Iterator[Evidence]:
+        yield from self.histology.evidence
+        for other in self.other_tumours:
+            yield from other.description.evidence
+        for stage in (self.stage, self.current, *(other.stage for other in self.other_tumours)):
+            yield from stage.evidence() if stage else ()
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {
+            "schema_version": SCHEMA_VERSION,
+            "id": self.id,
+            "site": self.site,
+            "stage": self.stage and self.stage.to_json(),
+            "current": self.current and self.current.to_json(),
+            "other_tumours": [other.to_json() for other in self.other_tumours],
+            "diagnosis_assumed": self.diagnosis_assumed,
+            "profile": {"histology": self.histology.to_json()},
+            "skipped": [{"name": s.name, "reason": s.reason, "detail": s.detail} for s in self.skipped],
+            "warnings": list(self.warnings),
+        }
+        if self.reason:
+            fields["reason"] = self.reason
+        return fields

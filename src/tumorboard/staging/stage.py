@@ -1,0 +1,162 @@
+"""A stage, with everything that a person needs in order to check it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from tumorboard.evidence import Claim, Evidence, Kind, Side
+
+
+class Reason(StrEnum):
+    """Why a person should look, the most pressing first."""
+
+    RECORD = "record"  # doubt about the documents themselves
+    CONFLICT = "conflict"
+    SECOND_CANCER = "second_cancer"
+    UNKNOWN = "unknown"
+    HEDGE = "hedge"
+    CHOICE = "choice"
+    UNREAD = "unread"
+    DAMAGE = "damage"
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    reason: Reason
+    why: str
+    evidence: tuple[Evidence, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"reason": self.reason.value, "why": self.why, "evidence": [item.to_json() for item in self.evidence]}
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """Two readings of one category that cannot both be right."""
+
+    axis: str
+    why: str
+    claims: tuple[Claim[str], ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"axis": self.axis, "why": self.why, "claims": [claim.to_json() for claim in self.claims]}
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The categories, and the groups that they allow, if a question is answered one way."""
+
+    t: str
+    n: str
+    m: str | None
+    groups: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"t": self.t, "n": self.n, "m": self.m, "groups": list(self.groups)}
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """What the whole record says of one place, once its findings have been weighed against each other."""
+
+    kind: Kind
+    site: str | None
+    label: str
+    evidence: tuple[Evidence, ...]
+    side: Side | None = None
+    relation: str | None = None
+    """To the primary. A node is on the "same" or "opposite" side; a nodule in the "same_part", or on either side."""
+    doubtful: bool = False
+    proven: bool = False
+    size_mm: float | None = None
+    count: int | None = None
+    traits: frozenset[str] = frozenset()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind.value,
+            "site": self.site,
+            "label": self.label,
+            "side": self.side and self.side.value,
+            "doubtful": self.doubtful,
+            "proven": self.proven,
+            "size_mm": self.size_mm,
+            "count": self.count,
+            "evidence": [item.to_json() for item in self.evidence],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Something left open, the test that would settle it, and where each answer leads."""
+
+    axis: str
+    question: str
+    settled_by: str
+    outcomes: tuple[Outcome, ...]
+    evidence: tuple[Evidence, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    """The doubtful facts that it asks about. Empty when nothing was examined."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "axis": self.axis,
+            "question": self.question,
+            "settled_by": self.settled_by,
+            "outcomes": [outcome.to_json() for outcome in self.outcomes],
+            "evidence": [item.to_json() for item in self.evidence],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    edition: int
+    basis: str
+    t: Claim[str]
+    n: Claim[str]
+    m: Claim[str]
+    group: Claim[str]
+    possible_groups: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
+    stated: tuple[Claim[str], ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    primary: Fact | None = None
+    extent: tuple[Fact, ...] = ()
+    """Each invaded structure, separate nodule (kind TUMOUR), involved node and metastasis, doubtful ones too."""
+    edition_assumed: bool = False
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.flags)
+
+    def evidence(self) -> Iterator[Evidence]:
+        claims = (self.t, self.n, self.m, self.group, *self.stated, *(c for x in self.conflicts for c in x.claims))
+        for claim in claims:
+            yield from claim.evidence
+        for question in self.questions:
+            yield from question.evidence
+        for flag in self.flags:
+            yield from flag.evidence
+        for fact in (self.primary, *self.extent):
+            yield from fact.evidence if fact else ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "edition": self.edition,
+            "edition_assumed": self.edition_assumed,
+            "basis": self.basis,
+            "t": self.t.to_json(),
+            "n": self.n.to_json(),
+            "m": self.m.to_json(),
+            "group": self.group.to_json(),
+            "possible_groups": list(self.possible_groups),
+            "open_questions": [question.to_json() for question in self.questions],
+            "stated": [claim.to_json() for claim in self.stated],
+            "conflicts": [conflict.to_json() for conflict in self.conflicts],
+            "needs_review": self.needs_review,
+            "review_reasons": [flag.to_json() for flag in self.flags],
+            "primary": self.primary and self.primary.to_json(),
+            "extent": [fact.to_json() for fact in self.extent],
+        }
