@@ -23,6 +23,11 @@ class Kind(StrEnum):
     DIAGNOSIS = "diagnosis"  # a cancer is named. site: its organ of origin, or None if not said
     STATED = "stated"  # site: "t", "n", "m", "group" or "edition"; value: as written, mended
     STUDY = "study"  # a scan, biopsy or operation. value: which
+    TREATMENT = "treatment"  # DEFINITE if given. value: the generic name or modality; trait "local" or "systemic"
+    BIOMARKER = "biomarker"  # site: the gene, or None for a whole panel; value: the alteration
+    MEASURE = "measure"  # site: what was measured or scored; value: the number
+    CONDITION = "condition"  # site: an illness, a symptom, a feature of the tumour or a clinician's judgement
+    DETAIL = "detail"  # site: which detail of the person, such as "name" or "smoking"; value: as written, or its class
     UNREAD = "unread"  # text that could not be used. value: "sentence" or "damage"
 
 

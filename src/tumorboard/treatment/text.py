@@ -1,0 +1,20 @@
+"""Fixed wording that a page can show in either language."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Text(NamedTuple):
+    en: str
+    zh: str
+
+    def into(self, language: str) -> str:
+        return self.zh if language == "zh" else self.en
+
+    def __str__(self) -> str:
+        return self.en
+
+
+def joined(texts: Iterable[Text], separator: Text) -> Text:
+    parts = tuple(texts)
+    return Text(separator.en.join(part.en for part in parts), separator.zh.join(part.zh for part in parts))
