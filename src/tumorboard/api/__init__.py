@@ -1,0 +1,1 @@
+"""The public functions: they join intake, the pipeline and an export."""

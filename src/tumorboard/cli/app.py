@@ -1,0 +1,59 @@
+"""The commands, and the one place where an error becomes a message and an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from tumorboard.cli.streams import inert, prepare_streams
+from tumorboard.evidence import TumorboardError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("tumorboard")
+
+
+app = App(
+    name="tumorboard",
+    help="Stage a cancer from its reports, offline, and show the words behind every claim.",
+    version=_version,
+    default_parameter=Parameter(negative=()),
+    result_action="return_int_as_exit_code_else_zero",
+    print_error=False,
+    exit_on_error=False,
+    suppress_keyboard_interrupt=False,
+)
+# Named by path, so that a command loads only when it runs.
+app.command("tumorboard.cli.stage:stage", help="Stage one patient from their reports.", sort_key=1)
+app.command("tumorboard.cli.bench:bench", help="Score the product against labelled cases.", sort_key=4)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    prepare_streams()
+    try:
+        status: int = app(arguments)
+        sys.stdout.flush()
+    except TumorboardError as error:
+        return _refuse(str(error))
+    except CycloptsError as error:
+        error.verbose = False
+        return _refuse(f"{error}\nAdd --help to see the options.")
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # As after `| head`. Python flushes once more on its way out, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    return status
+
+
+def _refuse(message: str) -> int:
+    print(*map(inert, message.split("\n")), sep="\n", file=sys.stderr)
+    return BAD_INPUT

@@ -1,0 +1,48 @@
+"""The flags that several commands share. A command takes a group as `staging: StagingFlags = STAGING`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, TypeAlias
+
+from cyclopts import Group, Parameter
+
+from tumorboard.intake import IntakeSettings
+from tumorboard.pipeline.options import Options
+
+Paths: TypeAlias = Annotated[
+    Path,
+    Parameter(name="PATH", allow_leading_hyphen=False, help="Files or folders of one patient; - is standard input."),
+]
+Json: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print JSON, and nothing else.")]
+
+
+@Parameter(name="*", group=Group("Staging", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class StagingFlags:
+    site: str | None = None
+    """The primary site, such as lung. Giving it vouches for the diagnosis. Detected by default."""
+    edition: int | None = None
+    """The TNM edition. By default the one in force at diagnosis, else the newest."""
+    derive_only: bool = False
+    """Ignore any TNM that the reports state, and stage from their findings alone."""
+    reader: Literal["rules"] = "rules"
+    """What reads the reports. The rules need no model, key or network."""
+
+    def options(self) -> Options:
+        return Options(site=self.site, edition=self.edition, derive_only=self.derive_only)
+
+
+@Parameter(name="*", group=Group("Scans", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class IntakeFlags:
+    ocr: Literal["auto", "force", "never"] = "auto"
+    """Which pages to recognise: those with no usable text, all, or none."""
+    no_cache: bool = False
+    """Do not keep what OCR read, which is patient text, for the next run."""
+
+    def settings(self) -> IntakeSettings:
+        return IntakeSettings(ocr=self.ocr, cache=not self.no_cache)
+
+
+STAGING = StagingFlags()
+INTAKE = IntakeFlags()

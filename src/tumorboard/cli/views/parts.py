@@ -1,0 +1,65 @@
+"""The pieces that every view is made of. All words pass through `words`, so none is ever read as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from tumorboard.cli.streams import inert
+from tumorboard.evidence import Correction, Evidence, Measurement, Quote
+
+WIDEST = 110
+LONGEST_QUOTE = 180
+
+
+def show(*blocks: RenderableType | None) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    for block in filter(None, blocks):
+        console.print(Padding(block, (1, 0, 0, 1), expand=False), width=min(console.width, WIDEST))
+    console.print()
+
+
+def words(text: str, style: str = "") -> Text:
+    return Text(inert(text), style=style)
+
+
+def section(title: str, body: Sequence[RenderableType], style: str = "") -> RenderableType | None:
+    return Group(words(title, f"bold {style}"), Padding(Group(*body), (0, 0, 0, 2), expand=False)) if body else None
+
+
+def columns(rows: Iterable[Sequence[RenderableType]]) -> list[RenderableType]:
+    """Aligned rows, of which only the last cell wraps. Empty if there are no rows, so that a section drops out."""
+    grid = Table.grid(padding=(0, 2))
+    for row in rows:
+        grid.add_row(*row)
+    for column in grid.columns:
+        column.no_wrap, column.overflow = column is not grid.columns[-1], "fold"
+    return [grid] if grid.row_count else []
+
+
+def bullets(items: Iterable[RenderableType]) -> list[RenderableType]:
+    return columns((words("•", "dim"), item) for item in items)
+
+
+def grounded(says: Text, evidence: Sequence[Evidence], most: int = 2) -> RenderableType:
+    """A statement, and beneath it the first few things that it rests on."""
+    distinct = list(dict.fromkeys(evidence))
+    lines = [_cite(item) for item in distinct[:most]]
+    if lines and len(distinct) > most:
+        lines[-1].append(f", and {len(distinct) - most} more", "dim")
+    return Group(says, *lines)
+
+
+def _cite(item: Evidence) -> Text:
+    match item:
+        case Quote():
+            said = " ".join(item.quote.split())
+            said = f"“{said}”" if len(said) <= LONGEST_QUOTE else f"“{said[:LONGEST_QUOTE]}…”"
+            source = f"{item.document}, page {item.page}" if item.page else item.document
+        case Measurement():
+            said, source = f"{item.name}: {item.value:g} {item.unit}", item.image
+        case Correction():
+            said, source = item.reason, f"corrected by {item.author}"
+    return Text.assemble(words(said, "cyan"), " ", words(source, "dim"))
