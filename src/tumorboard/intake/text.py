@@ -37,13 +37,23 @@ def decode(content: bytes, declared: str | None = None) -> str:
             return content[len(mark) :].decode(encoding, "replace")
     if encoding_by_zeros := _utf16_by_zeros(content[:_SAMPLE]):
         return content.decode(encoding_by_zeros, "replace")
-    if declared:
-        with suppress(LookupError, ValueError):  # senders misname their charsets
-            return content.decode(declared)
+    for encoding in _worth_trying(declared):
+        with suppress(UnicodeError):
+            return content.decode(encoding)
+    return _decode_legacy(content)
+
+
+def _worth_trying(declared: str | None) -> tuple[str, ...]:
+    """A declaration is often left behind when a file is saved again as UTF-8, which few other bytes pass for."""
     try:
-        return content.decode("utf-8")
-    except UnicodeDecodeError:
-        return _decode_legacy(content)
+        name = codecs.lookup(declared or "utf-8").name
+    except (LookupError, ValueError):
+        name = "utf-8"
+    if name.startswith(("gb", "big5")):  # a few Chinese characters can, so here the sender's word comes first
+        return name, "utf-8"
+    if name.startswith(("cp", "iso8859", "mac", "euc", "shift", "koi")):
+        return "utf-8", "cp1252" if name == "iso8859-1" else name
+    return ("utf-8",)
 
 
 def _utf16_by_zeros(sample: bytes) -> str | None:
