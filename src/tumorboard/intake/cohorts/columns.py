@@ -43,6 +43,7 @@ class Columns:
 
 class _TextNames(Knowledge):
     endings: tuple[str, ...]
+    unless: tuple[str, ...]
     sections: tuple[str, ...]
     addenda: tuple[str, ...]
     last_resort: tuple[str, ...]
@@ -67,6 +68,10 @@ class Layout:
     sections: frozenset[int]
     """The text columns that are parts of one report. Each of the others holds a whole one."""
     gold: Mapping[str, int]
+
+    @property
+    def has_whole_reports(self) -> bool:
+        return any(_names_a_report(_key(self.header[index])) for index in self.texts)
 
     def describe(self) -> str:
         used = {role: [index] for role, index in self.roles.items()} | {"text": list(self.texts)}
@@ -124,10 +129,14 @@ def _text_columns(keys: Sequence[str], columns: Columns) -> list[int]:
         return among(_keys(tuple(columns.text)))
     names = _names().text
     addenda = among(_keys(names.addenda))
-    taken = (*_keys(tuple(columns.named().values())), *(key for role in ROLES for key in _usual(role)))
-    whole = [i for i, key in enumerate(keys) if key.endswith(names.endings) and key not in taken and i not in addenda]
-    found = whole or among(_keys(names.sections)) or among(_keys(names.last_resort))
+    whole = tuple(key for key in keys if _names_a_report(key) and key not in map(_key, columns.named().values()))
+    found = among(whole) or among(_keys(names.sections)) or among(_keys(names.last_resort))
     return found and found + addenda
+
+
+def _names_a_report(key: str) -> bool:
+    names = _names().text
+    return key.endswith(names.endings) and not any(word in key for word in _keys(names.unless + names.addenda))
 
 
 def _key(name: str) -> str:

@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tumorboard.intake.cohorts.record import Cohort, Record, files_under
-
-_SYSTEM_FILES = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
+from tumorboard.intake.litter import is_litter
 
 
 def folder_cohort(folder: Path, outputs: Collection[Path]) -> Cohort:
@@ -35,7 +34,7 @@ def folder_cohort(folder: Path, outputs: Collection[Path]) -> Cohort:
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FILES
+    return name.startswith(".") or is_litter(name)
 
 
 def _sha256(folder: Path, names: list[str]) -> str:
@@ -43,7 +42,7 @@ def _sha256(folder: Path, names: list[str]) -> str:
     digest = hashlib.sha256()
     for name in names:
         digest.update(os.fsencode(name) + b"\0")
-        for file in filter(Path.is_file, files_under(folder / name)):
+        for file in files_under(folder / name):
             digest.update(os.fsencode(file.relative_to(folder).as_posix()) + b"\0")
             with suppress(OSError), file.open("rb") as content:
                 digest.update(hashlib.file_digest(content, "sha256").digest())

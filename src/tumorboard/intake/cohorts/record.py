@@ -1,5 +1,6 @@
 """A cohort, and the record of one patient in it, whatever format they came from."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,10 +8,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tumorboard.evidence import BadRecord, Patient, UnreadableFile
+from tumorboard.intake import limits
 from tumorboard.intake.patient import read_patient
 from tumorboard.intake.settings import IntakeSettings
-
-LARGEST_PARCEL = 1024**3
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,19 @@ class Parcel:
 
     name: str
     files: Mapping[str, bytes]
+
+    @classmethod
+    def of(cls, root: Path) -> "Parcel":
+        files, allowance = {}, limits.Allowance()
+        try:
+            for file in files_under(root):
+                allowance.take_unpacked(root.name, file.stat().st_size)
+                files[file.relative_to(root.parent).as_posix()] = file.read_bytes()
+        except OSError as error:
+            raise UnreadableFile(root.name, cause_of(error)) from error
+        if not files:
+            raise UnreadableFile(root.name, "it holds no files")
+        return cls(root.name, files)
 
     def read(self, settings: IntakeSettings) -> Patient:
         with TemporaryDirectory(prefix="tumorboard-") as folder:
@@ -56,23 +69,18 @@ class Record:
                 return replace(read_patient([self.content], settings), id=self.id)
             case Parcel():
                 return replace(self.content.read(settings), id=self.id)
+        characters = sum(len(document.text) for document in self.content.documents)
+        limits.check(self.id, characters, limits.PATIENT_CHARACTERS, "characters for one patient")
         return self.content
 
     def portable(self) -> "Record":
         """The same record with its files inside it."""
         if not isinstance(self.content, Path):
             return self
-        root = self.content
         try:
-            files = files_under(root)
-            if sum(file.stat().st_size for file in files) > LARGEST_PARCEL:
-                return replace(self, content=BadRecord(root.name, "it is over the 1 GB that a cluster is sent at once"))
-            contents = {file.relative_to(root.parent).as_posix(): file.read_bytes() for file in files}
-        except OSError as error:
-            return replace(self, content=BadRecord(root.name, cause_of(error)))
-        return replace(
-            self, content=Parcel(root.name, contents) if files else BadRecord(root.name, "it holds no files")
-        )
+            return replace(self, content=Parcel.of(self.content))
+        except UnreadableFile as error:
+            return replace(self, content=BadRecord(error.name, error.cause, error.remedy))
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +97,7 @@ class Cohort:
 
 
 def files_under(path: Path) -> list[Path]:
-    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+    return [file for file in (path, *sorted(path.rglob("*"))) if os.path.isfile(file)]  # noqa: PTH113  (never raises)
 
 
 def cause_of(error: OSError) -> str:

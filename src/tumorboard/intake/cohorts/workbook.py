@@ -19,7 +19,7 @@ from tumorboard.intake.cohorts.columns import Columns, Layout, no_header
 from tumorboard.intake.cohorts.rows import Cells, Sheet, find_header
 
 LARGEST_UNPACKED = 8 * 1024**3
-MOST_EXPANSION = 1000
+MOST_EXPANSION = 500
 MOST_ROWS = 1_048_576
 
 _EXACT_DIGITS = 15
@@ -82,6 +82,8 @@ def workbook_sheets(
             tried += found
     if not tables:
         raise no_header(name, tried, columns)
+    # Beside a sheet of reports, one with only a "diagnosis" or "notes" column is a list of something else.
+    tables = {title: table for title, table in tables.items() if table[0].has_whole_reports} or tables
     sheets = [Sheet(title if len(tables) > 1 else None, *table, ragged=True) for title, table in tables.items()]
     return sheets, [sheet.title for sheet in every if sheet.title not in tables]
 
