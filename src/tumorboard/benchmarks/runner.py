@@ -17,8 +17,9 @@ Answer = TypeVar("Answer")
 @dataclass(frozen=True, slots=True)
 class Case(Generic[Given, Labels]):
     id: str
-    given: Given
-    labels: Labels
+    given: Given | BadRecord
+    labels: Labels | None
+    """None if the record is too broken to have any."""
     language: str | None = None
 
 
@@ -32,20 +33,27 @@ class Benchmark(Generic[Given, Labels, Answer]):
     """Handed None for a case that failed, of which every mark must be wrong."""
     flagged: Callable[[Answer], bool]
 
-    def run(self, cases: Iterable[Case[Given, Labels] | BadRecord], limit: int | None = None) -> Scorecard:
+    def run(self, cases: Iterable[Case[Given, Labels]], limit: int | None = None) -> Scorecard:
         if limit is not None and limit < 1:
             raise BadUsage(f"The limit is a number of cases, 1 or more, not {limit}.")
         return Scorecard(self.name, self.metrics, tuple(map(self._grade, islice(cases, limit))))
 
-    def _grade(self, case: Case[Given, Labels] | BadRecord) -> Graded:
-        if isinstance(case, BadRecord):
-            return Graded(case.name, None, flagged=True, error=str(case))
+    def _grade(self, case: Case[Given, Labels]) -> Graded:
+        if isinstance(case.given, BadRecord):
+            return self._failed(case, str(case.given))
         started = time.perf_counter()
         try:
             answer = self.solve(case.given)
+        except TumorboardError as error:
+            return self._failed(case, str(error))
         except Exception as error:
             # Only our own errors are known to hold no patient text.
-            cause = str(error) if isinstance(error, TumorboardError) else f"An internal {type(error).__name__}."
-            return Graded(case.id, self.mark(case.labels, None), True, case.language, error=cause)
+            return self._failed(case, f"An internal {type(error).__name__}.")
         seconds = time.perf_counter() - started
-        return Graded(case.id, self.mark(case.labels, answer), self.flagged(answer), case.language, seconds=seconds)
+        return Graded(case.id, self._marks(case, answer), self.flagged(answer), case.language, seconds=seconds)
+
+    def _failed(self, case: Case[Given, Labels], error: str) -> Graded:
+        return Graded(case.id, self._marks(case, None), flagged=True, language=case.language, error=error)
+
+    def _marks(self, case: Case[Given, Labels], answer: Answer | None) -> Mapping[str, Mark] | None:
+        return None if case.labels is None else self.mark(case.labels, answer)

@@ -17,6 +17,8 @@ class Metric:
     """A miss here is a mistake of its own, where other metrics only sum up or relax the steps."""
     categorical: bool = False
     """Its labels are a few classes, so it has a confusion table and a majority baseline."""
+    pools: tuple[str, ...] = ()
+    """The metrics whose marks it counts together, if it has none of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +85,7 @@ class Scorecard:
     def accuracy(self, metric: Metric) -> Share:
         """A case that failed counts as wrong. One whose labels were unreadable counts so on every scored metric."""
         marks = self._marks(metric)
-        unread = sum(case.marks is None for case in self.cases) if marks else 0
+        unread = sum(case.marks is None for case in self.cases) * (len(metric.pools) or 1) if marks else 0
         return Share(sum(mark.right for mark in marks), len(marks) + unread)
 
     def baseline(self, metric: Metric) -> tuple[str, Share] | None:
@@ -115,12 +117,13 @@ class Scorecard:
         return Counter(wrong[0][0] for _, wrong in self.misses())
 
     def to_json(self) -> dict[str, Any]:
+        steps = [metric for metric in self.scored if metric.step]
         return {
             "benchmark": self.benchmark,
             **self._totals(),
             "counts": {metric.name: _counts(self.accuracy(metric)) for metric in self.scored},
             "by_language": {language: card._totals() for language, card in self.by_language.items()},
-            "confusion": {metric.name: self.confusion(metric) for metric in self.scored if metric.categorical},
+            "confusion": {metric.name: self.confusion(metric) for metric in steps if metric.categorical},
             "first_wrong_step": {step.name: count for step, count in self.first_wrong_steps().most_common()},
             "misses": [
                 {"id": case.id, "needs_review": case.flagged, "wrong": {s.name: mark.to_json() for s, mark in wrong}}
@@ -142,7 +145,8 @@ class Scorecard:
         return {"cases": len(self.cases), "failed": len(self.failures), "metrics": figures}
 
     def _marks(self, metric: Metric) -> list[Mark]:
-        return [case.marks[metric.name] for case in self.cases if case.marks and metric.name in case.marks]
+        names = metric.pools or (metric.name,)
+        return [case.marks[name] for case in self.cases if case.marks for name in names if name in case.marks]
 
     def _in_language(self, language: str) -> Self:
         return self._among(lambda case: case.language == language)

@@ -32,6 +32,8 @@ app = App(
 )
 # Named by path, so that a command loads only when it runs.
 app.command("tumorboard.cli.stage:stage", help="Stage one patient from their reports.", sort_key=1)
+app.command("tumorboard.cli.review:review", help="Prepare one patient for the tumour board.", sort_key=2)
+app.command("tumorboard.cli.batch:batch", help="Review a whole cohort, and write a table of results.", sort_key=3)
 app.command("tumorboard.cli.bench:bench", help="Score the product against labelled cases.", sort_key=4)
 
 

@@ -32,6 +32,15 @@ class StagingFlags:
         return Options(site=self.site, edition=self.edition, derive_only=self.derive_only)
 
 
+@Parameter(name="*", group=Group("Treatment", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class PlanningFlags:
+    region: Literal["us", "eu", "cn"] | None = None
+    """Keep only the options that are approved there."""
+    guideline: Path | None = None
+    """A hospital's own rule file, to lay over ours."""
+
+
 @Parameter(name="*", group=Group("Scans", sort_key=3))
 @dataclass(frozen=True, kw_only=True)
 class IntakeFlags:
@@ -45,4 +54,5 @@ class IntakeFlags:
 
 
 STAGING = StagingFlags()
+PLANNING = PlanningFlags()
 INTAKE = IntakeFlags()

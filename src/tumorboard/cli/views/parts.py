@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from tumorboard.cli.streams import inert
-from tumorboard.evidence import Correction, Evidence, Measurement, Quote
+from tumorboard.evidence import Evidence
+from tumorboard.export.words import Words
 
 WIDEST = 110
 LONGEST_QUOTE = 180
@@ -43,23 +44,11 @@ def bullets(items: Iterable[RenderableType]) -> list[RenderableType]:
     return columns((words("•", "dim"), item) for item in items)
 
 
-def grounded(says: Text, evidence: Sequence[Evidence], most: int = 2) -> RenderableType:
+def grounded(says: Text, evidence: Sequence[Evidence], say: Words, most: int = 2) -> RenderableType:
     """A statement, and beneath it the first few things that it rests on."""
     distinct = list(dict.fromkeys(evidence))
-    lines = [_cite(item) for item in distinct[:most]]
-    if lines and len(distinct) > most:
-        lines[-1].append(f", and {len(distinct) - most} more", "dim")
+    cited = (say.citation(item, LONGEST_QUOTE) for item in distinct[:most])
+    lines = [Text.assemble(words(said, "cyan"), " ", words(source, "dim")) for said, source in cited]
+    if len(distinct) > most:
+        lines[-1].append(say("separator") + say("more", count=len(distinct) - most), "dim")
     return Group(says, *lines)
-
-
-def _cite(item: Evidence) -> Text:
-    match item:
-        case Quote():
-            said = " ".join(item.quote.split())
-            said = f"“{said}”" if len(said) <= LONGEST_QUOTE else f"“{said[:LONGEST_QUOTE]}…”"
-            source = f"{item.document}, page {item.page}" if item.page else item.document
-        case Measurement():
-            said, source = f"{item.name}: {item.value:g} {item.unit}", item.image
-        case Correction():
-            said, source = item.reason, f"corrected by {item.author}"
-    return Text.assemble(words(said, "cyan"), " ", words(source, "dim"))

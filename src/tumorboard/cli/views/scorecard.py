@@ -6,9 +6,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tumorboard.benchmarks.scorecard import Metric, Scorecard
+from tumorboard.benchmarks.scorecard import Mark, Metric, Scorecard
 from tumorboard.benchmarks.share import Share
 from tumorboard.cli.views.parts import bullets, columns, grounded, section, show, words
+from tumorboard.export.words import Words
 
 
 def show_scorecard(card: Scorecard) -> None:
@@ -24,15 +25,20 @@ def show_scorecard(card: Scorecard) -> None:
 
 
 def _misses(card: Scorecard) -> Iterator[RenderableType]:
+    say = Words()
     for case, wrong in card.misses():
         yield Text.assemble(words(case.id, "bold"), words("  flagged for review" * case.flagged, "yellow"))
         yield from columns(
             (
                 words(f"  {step.title}"),
-                grounded(words(f"expected {mark.expected}, got {mark.got}: {mark.why}".rstrip(": ")), mark.evidence),
+                grounded(words(_difference(mark)), mark.evidence, say),
             )
             for step, mark in wrong
         )
+
+
+def _difference(mark: Mark) -> str:
+    return f"expected {mark.expected}, got {mark.got}" + (f": {mark.why}" if mark.why else "")
 
 
 def _confusion(card: Scorecard, metric: Metric) -> RenderableType | None:

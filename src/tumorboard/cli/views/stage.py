@@ -6,91 +6,78 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tumorboard.cli.views.parts import bullets, columns, grounded, section, show, words
-from tumorboard.evidence import Claim, Status
+from tumorboard.evidence import Status
+from tumorboard.export.digest import Digest
 from tumorboard.export.notation import categories, category, flags_by_reason, tnm
-from tumorboard.pipeline.result import OtherTumour, Result
-from tumorboard.staging.stage import Question, Stage
-
-NOTICE = "Not cleared or approved by any regulator. No clinician has reviewed its knowledge files."
+from tumorboard.export.words import Words
+from tumorboard.pipeline.result import Result
+from tumorboard.staging.stage import Stage
 
 _STATUS_STYLES = {Status.SHOWN: "green", Status.PRESUMED: "yellow", Status.UNKNOWN: "red"}
 
 
 def show_stage(result: Result) -> None:
-    show(heading(result), *stage_blocks(result), words(NOTICE, "dim"))
+    digest = Digest(result, Words())
+    show(heading(digest, result.id), *stage_blocks(digest), words(digest.say("notice"), "dim"))
 
 
-def heading(result: Result) -> Text:
+def heading(digest: Digest, name: str) -> Text:
+    result, say = digest.result, digest.say
     histology = result.histology.value
-    count = len(result.documents)
-    about = [result.site, histology and histology.replace("_", " "), f"{count} document{'s' * (count != 1)}"]
-    return Text.assemble(words(result.id, "bold"), "  ", words(" · ".join(filter(None, about)), "dim"))
+    about = (
+        result.site and say.term("site", result.site),
+        histology and say.term("histology", histology),
+        say("documents", count=len(result.documents)),
+    )
+    return Text.assemble(words(name, "bold"), "  ", words(" · ".join(filter(None, about)), "dim"))
 
 
-def stage_blocks(result: Result) -> Iterator[RenderableType | None]:
+def stage_blocks(digest: Digest) -> Iterator[RenderableType | None]:
+    result, say = digest.result, digest.say
+    yield section(say("record"), bullets(map(words, digest.record_notes())), "yellow")
     if result.stage is None:
-        yield Text.assemble(words("Not staged", "bold yellow"), "  ", words(result.reason or ""))
-    else:
-        yield from _stage(result.stage, "Stage")
-    if result.current:
-        yield from _stage(result.current, "Extent now")
-    yield section("Other tumours", bullets(map(_other_tumour, result.other_tumours)))
-    yield section("About the record", bullets(words(note) for note in _record_notes(result)), "yellow")
+        yield Text.assemble(words(say("not_staged"), "bold yellow"), "  ", words(result.reason or ""))
+    for title, stage in digest.stages():
+        yield Group(_headline(digest, title, stage), Text(), *columns(_categories(stage, say)))
+        yield from _doubts(digest, stage)
+    others = (
+        grounded(words(say.join(part.text for part in digest.other_tumour(other))), other.description.evidence, say)
+        for other in result.other_tumours
+    )
+    yield section(say("other_tumours"), bullets(others))
 
 
-def claim_row(name: str, claim: Claim[object]) -> tuple[RenderableType, ...]:
-    status = words(claim.status.value, _STATUS_STYLES[claim.status])
-    return words(name, "bold"), status, grounded(words(claim.why), claim.evidence)
+def _headline(digest: Digest, title: str, stage: Stage) -> RenderableType:
+    line = Text.assemble(
+        words(f" {title}: {stage.group.value or digest.say('unknown')} ", "bold reverse"),
+        words(f"  {tnm(stage)}  ", "bold"),
+        words(digest.edition(stage), "dim"),
+        words(f"  {digest.say('needs_review')}" * stage.needs_review, "bold yellow"),
+    )
+    return Group(line, words(could_be, "yellow")) if (could_be := digest.could_be(stage)) else line
 
 
-def _stage(stage: Stage, title: str) -> Iterator[RenderableType | None]:
-    rows = (claim_row(category(claim, axis), claim) for axis, claim in categories(stage).items())
-    yield Group(_headline(stage, title), Text(), *columns(rows))
-    yield section("Stated in the record", bullets(map(_stated, stage.stated)))
-    yield section("Open questions", bullets(map(_question, stage.questions)))
+def _categories(stage: Stage, say: Words) -> Iterator[tuple[RenderableType, ...]]:
+    for axis, claim in categories(stage).items():
+        status = words(say.term("status", claim.status), _STATUS_STYLES[claim.status])
+        yield words(category(claim, axis), "bold"), status, grounded(words(claim.why), claim.evidence, say)
+
+
+def _doubts(digest: Digest, stage: Stage) -> Iterator[RenderableType | None]:
+    say = digest.say
+    stated = (
+        grounded(words(f"{claim.prefix or ''}{claim.value}: {claim.why}"), claim.evidence, say, most=1)
+        for claim in stage.stated
+    )
+    questions = (
+        grounded(words(f"{question.question} {digest.settling(question)}"), question.evidence, say, most=1)
+        for question in stage.questions
+    )
     flags = (
-        (words(reason.value.replace("_", " "), "yellow"), grounded(words(flag.why), flag.evidence))
+        (words(say.term("reason", reason), "yellow"), grounded(words(flag.why), flag.evidence, say, most=1))
         for reason, flags in flags_by_reason(stage.flags).items()
         for flag in flags
     )
-    yield section("Check before use", columns(flags), "yellow")
-
-
-def _headline(stage: Stage, title: str) -> RenderableType:
-    edition = f"TNM edition {stage.edition}" + " (assumed)" * stage.edition_assumed
-    line = Text.assemble(
-        words(f" {title} {stage.group.value or 'unknown'} ", "bold reverse"),
-        words(f"  {tnm(stage)}  ", "bold"),
-        words(f"{stage.basis}, {edition}", "dim"),
-        words("  needs review" * stage.needs_review, "bold yellow"),
-    )
-    others = [group for group in stage.possible_groups if group != stage.group.value]
-    return Group(line, words(f"Could still be {', '.join(others)}.")) if others else line
-
-
-def _stated(claim: Claim[str]) -> RenderableType:
-    return grounded(words(f"{claim.prefix or ''}{claim.value}: {claim.why}"), claim.evidence, most=1)
-
-
-def _question(question: Question) -> RenderableType:
-    groups = dict.fromkeys(group for outcome in question.outcomes for group in outcome.groups)
-    leads = f" It could give {', '.join(groups)}." if groups else ""
-    return Group(
-        grounded(words(question.question), question.evidence, most=1),
-        words(f"Settled by: {question.settled_by.rstrip('.')}.{leads}"),
-    )
-
-
-def _other_tumour(other: OtherTumour) -> RenderableType:
-    said = other.description.value or other.description.why
-    if other.stage:
-        said += f": {tnm(other.stage)}, stage {other.stage.group.value or 'unknown'}"
-    return grounded(words(said), other.description.evidence, most=1)
-
-
-def _record_notes(result: Result) -> Iterator[str]:
-    yield from result.warnings
-    if result.diagnosis_assumed:
-        yield "No report names a cancer. The diagnosis was assumed, because the site was given."
-    for skipped in result.skipped:
-        yield f"{skipped.name} was left out ({skipped.reason}): {skipped.detail}"
+    yield section(say("stated"), bullets(stated))
+    yield section(say("open_questions"), bullets(questions))
+    yield section(say("check"), columns(flags), "yellow")

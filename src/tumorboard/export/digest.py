@@ -1,0 +1,219 @@
+"""A result put into short phrases, each with its evidence. The page and the terminal both show these."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from tumorboard.evidence import Claim, Evidence, Kind
+from tumorboard.export.notation import categories, tnm
+from tumorboard.export.words import Words
+from tumorboard.pipeline.result import OtherTumour, Result
+from tumorboard.staging.stage import Fact, Question, Stage
+from tumorboard.treatment.plan import Option, Plan
+from tumorboard.treatment.profile import Assay, Biomarker, Entry, Profile, Treatment
+
+Value = TypeVar("Value")
+
+
+class Phrase(NamedTuple):
+    text: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+class Row(NamedTuple):
+    """A labelled line. One with no phrases is shown as "not stated"."""
+
+    label: str
+    phrases: list[Phrase]
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    result: Result
+    say: Words
+
+    @property
+    def profile(self) -> Profile:
+        return self.result.profile or Profile(histology=self.result.histology)
+
+    @property
+    def latest(self) -> Stage | None:
+        """The extent that the plan follows."""
+        return self.result.current or self.result.stage
+
+    def summary(self) -> list[Phrase]:
+        """The case in one line, as it would be presented."""
+        profile, primary = self.profile, self.result.stage and self.result.stage.primary
+        return [
+            *self._person(),
+            *self._term("smoking", profile.smoking),
+            *_stated(profile.ecog, "ECOG {}".format),
+            *([Phrase(self.say.place(primary), primary.evidence)] if primary and primary.site else []),
+            *self._term("histology", profile.histology),
+            *self.staged(self.result.stage),
+            *self.staged(self.result.current, "stage_now"),
+            *self._drivers(),
+            *_stated(profile.pd_l1, lambda score: f"PD-L1 {_score(score)}"),
+        ]
+
+    def staged(self, stage: Stage | None, phrase: str = "stage_group") -> list[Phrase]:
+        if stage is None:
+            return []
+        group = self.say(phrase, group=stage.group.value or self.say("unknown"))
+        evidence = tuple(item for claim in categories(stage).values() for item in claim.evidence)
+        return [Phrase(f"{group} ({tnm(stage)})", evidence)]
+
+    def stages(self) -> list[tuple[str, Stage]]:
+        """Every stage in the result, under its title."""
+        result = self.result
+        titled = (
+            ("at_diagnosis" if result.current else "stage", result.stage),
+            ("current", result.current),
+            *(("other_tumours", other.stage) for other in result.other_tumours),
+        )
+        return [(self.say(title), stage) for title, stage in titled if stage]
+
+    def biomarkers(self) -> list[Row]:
+        profile, say = self.profile, self.say
+        passengers = [marker for marker in profile.biomarkers if not marker.actionable]
+        tested = [
+            Row(say.term("assay", assay), [self._marker(marker) for marker in passengers if marker.result is assay])
+            for assay in Assay
+        ]
+        return [
+            Row(say("histology"), self._term("histology", profile.histology)),
+            Row(say("drivers"), self._drivers()),
+            Row("PD-L1", _stated(profile.pd_l1, _score)),
+            *_filled(
+                *tested,
+                Row(say("margin"), _stated(profile.margin, str)),
+                Row(say("risk_factors"), self._entries(profile.risk_factors)),
+            ),
+        ]
+
+    def fitness(self) -> list[Row]:
+        profile, say = self.profile, self.say
+        return [
+            Row("ECOG", _stated(profile.ecog, str)),
+            Row(say("lung_function"), self._entries(profile.lung_function)),
+            Row(say("illnesses"), self._entries(profile.illnesses)),
+            *_filled(
+                Row(say("measures"), self._entries(profile.measures)),
+                Row(say("operability"), self._term("operability", profile.operability)),
+                Row(say("treatments"), [self.treatment(given) for given in profile.treatments]),
+            ),
+            Row(say("wishes"), _stated(profile.wishes, str)),
+        ]
+
+    def extent(self, stage: Stage) -> list[Row]:
+        """Everything that the stage counts or doubts, by kind. It is the diagram's legend too."""
+        spread = (
+            Row(self.say.term("kind", kind), [self._fact(fact) for fact in stage.extent if fact.kind is kind])
+            for kind in (Kind.INVASION, Kind.TUMOUR, Kind.NODE, Kind.METASTASIS)
+        )
+        return _filled(Row(self.say("tumour"), [self._fact(stage.primary)] if stage.primary else []), *spread)
+
+    def record_notes(self) -> Iterator[str]:
+        yield from self.result.warnings
+        if self.result.diagnosis_assumed:
+            yield self.say("diagnosis_assumed")
+        for skipped in self.result.skipped:
+            reason = self.say.term("skipped", skipped.reason)
+            yield self.say("skipped", name=skipped.name, reason=reason, detail=skipped.detail)
+
+    def other_tumour(self, other: OtherTumour) -> list[Phrase]:
+        description = other.description
+        return [
+            Phrase(description.value or description.why, description.evidence),
+            *(self._term("histology", other.histology) if other.histology else []),
+            *self.staged(other.stage),
+        ]
+
+    def treatment(self, given: Treatment) -> Phrase:
+        notes = (
+            given.line and self.say("line", line=given.line),
+            given.outcome and self.say.term("outcome", given.outcome),
+        )
+        return Phrase(self._annotated(self.say.text(given.label), *notes), given.evidence)
+
+    def edition(self, stage: Stage) -> str:
+        edition = self.say("edition_assumed" if stage.edition_assumed else "edition", edition=stage.edition)
+        return self.say.join([self.say.term("basis", stage.basis), edition])
+
+    def could_be(self, stage: Stage) -> str:
+        others = [group for group in stage.possible_groups if group != stage.group.value]
+        return self.say("could_be", groups=self.say.join(others)) if others else ""
+
+    def settling(self, question: Question) -> str:
+        groups = dict.fromkeys(group for outcome in question.outcomes for group in outcome.groups)
+        settled = self.say("settled_by", test=question.settled_by.rstrip("."))
+        return f"{settled} {self.say('leads_to', groups=self.say.join(groups))}" if groups else settled
+
+    def provenance(self, option: Option) -> str:
+        regions = self.say.join(self.say.term("region", region) for region in option.regions)
+        return " · ".join([option.source, regions or self.say("off_label"), self.checked(option.checked)])
+
+    def checked(self, source: str) -> str:
+        return self.say("unchecked") if source == "unchecked" else self.say("checked", source=source)
+
+    def rules(self, plan: Plan) -> str:
+        """Which rules the plan came from."""
+        said = (
+            self.say("knowledge", date=self.say.date(plan.knowledge_date)),
+            plan.region and self.say("region", region=self.say.term("region", plan.region)),
+            plan.guideline and self.say("guideline", name=plan.guideline),
+        )
+        return " ".join(filter(None, said))
+
+    def _person(self) -> list[Phrase]:
+        age, sex = self.profile.age, self._term("sex", self.profile.sex)
+        if age.value is None or not sex:
+            return _stated(age, lambda years: self.say("age", age=years)) or sex
+        return [Phrase(self.say("age_and_sex", age=age.value, sex=sex[0].text), age.evidence + sex[0].evidence)]
+
+    def _drivers(self) -> list[Phrase]:
+        drivers = [self._marker(marker) for marker in self.profile.biomarkers if marker.actionable]
+        return drivers or _stated(self.profile.drivers, lambda genes: self.say.join(genes) or self.say("no_driver"))
+
+    def _marker(self, marker: Biomarker) -> Phrase:
+        changes = " + ".join(self.say.term("alteration", alteration) for alteration in marker.alterations)
+        passenger = marker.result is Assay.POSITIVE and not marker.actionable
+        notes = (marker.plasma_only and self.say("plasma_only"), passenger and self.say("not_actionable"))
+        return Phrase(self._annotated(f"{marker.gene} {changes}".strip(), *notes), marker.evidence)
+
+    def _fact(self, fact: Fact) -> Phrase:
+        notes = (
+            fact.size_mm and fact.kind is not Kind.NODE and self.say("size", mm=fact.size_mm),
+            fact.doubtful and self.say("doubtful"),
+            fact.proven and self.say("proven"),
+        )
+        return Phrase(self.say.place(fact) + "".join(f" · {note}" for note in notes if note), fact.evidence)
+
+    def _entries(self, entries: Iterable[Entry]) -> list[Phrase]:
+        return [Phrase(self.say.text(entry.label) + _amount(entry), entry.evidence) for entry in entries]
+
+    def _term(self, table: str, claim: Claim[str]) -> list[Phrase]:
+        return _stated(claim, lambda value: self.say.term(table, value))
+
+    def _annotated(self, text: str, *notes: object) -> str:
+        said = self.say.join(str(note) for note in notes if note)
+        return f"{text} ({said})" if said else text
+
+
+def _stated(claim: Claim[Value], write: Callable[[Value], str]) -> list[Phrase]:
+    return [] if claim.value is None else [Phrase(write(claim.value), claim.evidence)]
+
+
+def _filled(*rows: Row) -> list[Row]:
+    return [row for row in rows if row.phrases]
+
+
+def _score(percent: int) -> str:
+    return f"{percent}%" if percent else "<1%"
+
+
+def _amount(entry: Entry) -> str:
+    value = entry.claim.value
+    if value is None or isinstance(value, bool):
+        return ""
+    return f" {value:g}{'' if entry.unit.startswith('%') else ' '}{entry.unit}".rstrip()

@@ -1,0 +1,61 @@
+"""Fixed wording, in each language that a result can be shown in."""
+
+import datetime
+import tomllib
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import Literal, TypeAlias, get_args
+
+from tumorboard.evidence import BadUsage, Correction, Evidence, Measurement, Quote
+from tumorboard.staging.stage import Fact
+from tumorboard.treatment.text import Text
+
+Language: TypeAlias = Literal["en", "zh"]
+
+
+class Words:
+    def __init__(self, language: str = "en") -> None:
+        if language not in get_args(Language):
+            raise BadUsage(f'The language is {" or ".join(get_args(Language))}, not "{language}".')
+        self.language = language
+        self._tables: dict[str, dict[str, str]] = tomllib.loads(
+            (files(__name__) / f"{language}.toml").read_text(encoding="utf-8")
+        )
+
+    def __call__(self, phrase: str, **fields: object) -> str:
+        return self._tables["phrase"][phrase].format(**fields)
+
+    def term(self, table: str, value: str) -> str:
+        """The name of one value of a result, such as the histology "small_cell"."""
+        return self._tables.get(table, {}).get(value, value.replace("_", " "))
+
+    def text(self, text: Text) -> str:
+        return text.into(self.language)
+
+    def date(self, date: datetime.date | None) -> str:
+        return self("date", date=date) if date else self("undated")
+
+    def dates(self, dates: Iterable[datetime.date]) -> str:
+        return self.join(map(self.date, dates))
+
+    def join(self, parts: Iterable[str | Text]) -> str:
+        return self("separator").join(part if isinstance(part, str) else self.text(part) for part in parts)
+
+    def citation(self, item: Evidence, longest: int) -> tuple[str, str]:
+        """What a piece of evidence says, on one line, and where it is from."""
+        match item:
+            case Quote():
+                said = " ".join(item.quote.split())
+                page = [self("page", number=item.page)] if item.page else []
+                return f"“{said[:longest]}{'…' * (len(said) > longest)}”", self.join([item.document, *page])
+            case Measurement():
+                return f"{item.name}: {item.value:g} {item.unit}", item.image
+            case Correction():
+                return item.reason, self("corrected_by", author=item.author)
+
+    def place(self, fact: Fact) -> str:
+        """Where a fact lies. A site that this language has no name for keeps the anatomy's own label."""
+        name = self._tables.get("site", {}).get(fact.site or "")
+        if name is None:
+            return fact.label
+        return self.term("side", fact.side) + name if fact.side else name
