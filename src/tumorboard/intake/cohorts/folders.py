@@ -7,7 +7,10 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from tumorboard.intake.cohorts.record import Cohort, Record, files_under
+from tumorboard.evidence import UnreadableFile
+from tumorboard.intake.cohorts.record import Cohort, Record
+from tumorboard.intake.files import File, files_at, printable
+from tumorboard.intake.limits import Allowance
 from tumorboard.intake.litter import is_litter
 
 
@@ -28,7 +31,7 @@ def folder_cohort(folder: Path, outputs: Collection[Path]) -> Cohort:
     def records() -> Iterator[Record]:
         for name in names:
             stem = Path(name).stem
-            yield Record(name if name in folders or stems[stem] > 1 else stem, folder / name)
+            yield Record(printable(name if name in folders or stems[stem] > 1 else stem), folder / name)
 
     return Cohort(folder.resolve().name, "folder", _sha256(folder, names), len(names), records, tuple(notes))
 
@@ -42,8 +45,9 @@ def _sha256(folder: Path, names: list[str]) -> str:
     digest = hashlib.sha256()
     for name in names:
         digest.update(os.fsencode(name) + b"\0")
-        for file in files_under(folder / name):
-            digest.update(os.fsencode(file.relative_to(folder).as_posix()) + b"\0")
-            with suppress(OSError), file.open("rb") as content:
-                digest.update(hashlib.file_digest(content, "sha256").digest())
+        with suppress(UnreadableFile):
+            for file in files_at(folder / name, Allowance()):
+                if isinstance(file, File) and file.path and file.path.is_file():
+                    with suppress(OSError), file.path.open("rb") as content:
+                        digest.update(f"{file.name}\0".encode() + hashlib.file_digest(content, "sha256").digest())
     return digest.hexdigest()

@@ -17,7 +17,7 @@ from tumorboard.intake.cohorts.delimited import delimited_sheet
 from tumorboard.intake.cohorts.folders import folder_cohort
 from tumorboard.intake.cohorts.jsonl import json_cohort, looks_like_json
 from tumorboard.intake.cohorts.lines import TextFile
-from tumorboard.intake.cohorts.record import Cohort, cause_of
+from tumorboard.intake.cohorts.record import Cohort
 from tumorboard.intake.cohorts.scratch import scratch_database
 from tumorboard.intake.cohorts.table import Table
 
@@ -50,7 +50,7 @@ def open_cohort(
         except FileNotFoundError:
             raise UnreadableFile(name, "there is no such file or folder") from None
         except OSError as error:
-            raise UnreadableFile(name, cause_of(error)) from error
+            raise UnreadableFile(name, (error.strerror or "it could not be opened").lower()) from error
         if not cohort.size:
             raise UnreadableFile(name, "it holds no records")
         if columns != _USUAL_COLUMNS and cohort.format not in ("CSV", "XLSX"):

@@ -1,0 +1,1 @@
+"""A cohort through many workers, in order, with every record accounted for."""

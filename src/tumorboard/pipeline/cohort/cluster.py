@@ -1,0 +1,60 @@
+"""Workers on a Dask cluster. They are sent content, not paths, so they need no shared disk."""
+
+from concurrent.futures import CancelledError
+from contextlib import ExitStack
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from tumorboard.evidence import MissingExtra
+from tumorboard.pipeline.cohort.outcome import Product
+from tumorboard.pipeline.cohort.pool import Chunk, WorkerDied, WorkersUnavailable
+
+SECONDS_TO_CONNECT = 10
+SECONDS_FOR_A_WORKER = 60
+
+
+class Cluster:
+    def __init__(self, address: str, size: int | None) -> None:
+        """`size` is how many chunks are out at once: by default one for each thread that the cluster has now."""
+        try:
+            import distributed
+        except ImportError as error:
+            raise MissingExtra("--scheduler", "dask") from error
+        self._dask: Any = distributed
+        self._address = address
+        with ExitStack() as on_error:
+            try:
+                self._client = self._dask.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise self._unavailable("it does not answer. An address looks like tcp://host:8786") from error
+            on_error.callback(self.close)
+            self._check_workers()
+            self.size: int = size or sum(self._client.nthreads().values())
+            on_error.pop_all()
+
+    def _check_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
+        except TimeoutError:
+            raise self._unavailable("it has no workers") from None
+        ours = version("tumorboard")
+        for worker, theirs in self._client.run(version, "tumorboard", on_error="return").items():
+            if theirs != ours:
+                raise self._unavailable(f"the worker at {worker} does not have tumorboard {ours}")
+
+    def run(self, chunk: Chunk[Product]) -> list[Product]:
+        portable = replace(chunk, records=[record.portable() for record in chunk.records])
+        try:
+            products: list[Product] = self._client.submit(portable.run, pure=False).result()
+        except self._dask.KilledWorker:
+            raise WorkerDied from None
+        except (CancelledError, OSError, self._dask.client.ClosedClientError) as error:
+            raise self._unavailable("the connection was lost. Add --resume to go on") from error
+        return products
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _unavailable(self, cause: str) -> WorkersUnavailable:
+        return WorkersUnavailable(f"Cannot use the Dask scheduler at {self._address}: {cause}.")

@@ -1,0 +1,81 @@
+"""What became of one record, and the work that finds it out."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from tumorboard.evidence import BadRecord, Kind, TumorboardError, UnreadableFile
+from tumorboard.intake import IntakeSettings
+from tumorboard.intake.cohorts import Record
+from tumorboard.pipeline import patient as pipeline
+from tumorboard.pipeline.options import Options
+from tumorboard.pipeline.result import OtherTumour, Result
+from tumorboard.staging.stage import Flag, Stage
+
+Product = TypeVar("Product")
+
+
+class Fate(StrEnum):
+    STAGED = "staged"
+    NO_CANCER = "no_cancer_found"
+    ANOTHER_SITE = "another_site"
+    DUPLICATE = "duplicate"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Exactly one of `result` and `error` is set."""
+
+    record: Record
+    result: Result | None = None
+    error: str | None = None
+
+    @property
+    def fate(self) -> Fate:
+        if self.result is None:
+            return Fate.FAILED
+        if self.record.copy_of is not None:
+            return Fate.DUPLICATE
+        if self.stages:
+            return Fate.STAGED
+        elsewhere = any(f.kind is Kind.DIAGNOSIS and f.counts and f.site for f in self.result.findings)
+        return Fate.ANOTHER_SITE if elsewhere or self.result.other_tumours else Fate.NO_CANCER
+
+    @property
+    def stages(self) -> list[tuple[str | None, Stage]]:
+        """The site and stage of each tumour that has one."""
+        tumours: list[Result | OtherTumour] = [self.result, *self.result.other_tumours] if self.result else []
+        return [(tumour.site, tumour.stage) for tumour in tumours if tumour.stage]
+
+    @property
+    def flags(self) -> list[Flag]:
+        stages = (*(stage for _, stage in self.stages), self.result and self.result.current)
+        return [flag for stage in stages if stage for flag in stage.flags]
+
+
+@dataclass(frozen=True, slots=True)
+class Task(Generic[Product]):
+    """Read a record, review it, and make `keep` of the outcome. It runs in a worker, so all of it must pickle."""
+
+    options: Options
+    intake: IntakeSettings
+    keep: Callable[[Outcome], Product]
+
+    def run(self, record: Record) -> Product:
+        try:
+            return self.keep(Outcome(record, pipeline.assess(record.patient(self.intake), self.options)))
+        except (BadRecord, UnreadableFile) as error:
+            return self.keep(Outcome(record, error=str(error)))
+        except TumorboardError as error:
+            return self.fail(record, str(error))
+        except Exception as error:  # one record must not end a run. The error's own message could quote the report
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+            return self.fail(record, f"tumorboard met a fault of its own ({where}). Please report it.")
+
+    def fail(self, record: Record, cause: str) -> Product:
+        return self.keep(Outcome(record, error=f"Cannot stage {record.id}: {cause}"))

@@ -1,0 +1,76 @@
+import openpyxl
+import pytest
+
+CT = "CT chest and abdomen: a 5.5 cm left lower lobe carcinoma. No lymphadenopathy. No distant metastases."
+AFTER_CHEMOTHERAPY = (
+    "CLINICAL HISTORY: Status post neoadjuvant chemotherapy.\nFINAL DIAGNOSIS:\n"
+    "Lung, left lower lobe, lobectomy: residual squamous cell carcinoma, 1.5 cm. Hilar lymph nodes negative (0/4).\n"
+    "Pathologic stage: ypT1b ypN0"
+)
+
+
+def stage_cells(row):
+    return {title.removeprefix("AJCC TNM "): cell for title, cell in row.items() if title.startswith("AJCC") and cell}
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_a_resection_as_a_registrar_files_it(batch, table, report, name):
+    text = report(3.4).replace("invasive", "moderately differentiated")
+    (row,), _ = batch(table([["mrn", "edition", "text"], ["007", 8, text]]), name)
+    expected = {
+        "Patient ID Number": "007",
+        "Source rows": "2",
+        "Outcome": "staged",
+        "Needs review": "no",
+        "Primary Site": "C341",
+        "Laterality": "1",
+        "Histologic Type ICD-O-3": "8140",
+        "Grade": "G2",
+        "Tumor Size Summary": "34",
+        "Regional Nodes Positive": "0",
+        "Regional Nodes Examined": "5",
+        "TNM Edition Number": "08",
+        "Edition assumed": "no",
+        "M status": "presumed",
+    }
+    assert {title: row[title] for title in expected} == expected
+    assert stage_cells(row) == {"Path T": "pT2a", "Path N": "pN0", "Path M": "cM0", "Path Stage Group": "IB"}
+    assert "3.4 cm" in row["T evidence"]
+
+
+def test_clinical_and_post_therapy_stages_have_columns_of_their_own(batch, jsonl):
+    (clinical, treated), _ = batch(jsonl({"a": CT, "b": AFTER_CHEMOTHERAPY}), "out.csv")
+    assert stage_cells(clinical) == {"Clin T": "cT3", "Clin N": "cN0", "Clin M": "cM0", "Clin Stage Group": "IIB"}
+    assert (clinical["Edition assumed"], clinical["Primary Site"], clinical["Laterality"]) == ("yes", "C343", "2")
+    assert stage_cells(treated)["Post Therapy Path (yp) T"] == "ypT1b"
+    assert all(title.startswith("Post Therapy Path") for title in stage_cells(treated))
+
+
+def test_two_cancers_years_apart_each_have_a_row(batch, table, report):
+    later = report(5.5, "left lower").replace("adenocarcinoma", "squamous cell carcinoma")
+    rows = [["p", "2012-05-01", report(1.5)], ["q", "2020-01-01", CT], ["p", "2021-05-01", later]]
+    *both, _ = batch(table([["id", "date", "text"], *rows]), "out.csv", edition=8)[0]
+    assert [(row["Patient ID Number"], row["Tumour"], row["Needs review"]) for row in both] == [
+        ("p", "1", "yes"),
+        ("p", "2", "yes"),
+    ]
+    found = {(row["Source rows"], row["AJCC TNM Path T"], row["Histologic Type ICD-O-3"]) for row in both}
+    assert found == {("2", "pT1b", "8140"), ("4", "pT3", "8070")}
+
+
+def test_records_with_no_stage_have_a_row_that_says_why(batch, jsonl):
+    (benign, failed), _ = batch(jsonl({"a": "Chest CT: the lungs are clear."}, "{"), "out.csv")
+    assert (benign["Outcome"], bool(benign["Notes"]), stage_cells(benign)) == ("no_cancer_found", True, {})
+    assert (failed["Outcome"], failed["Needs review"], failed["Source rows"]) == ("failed", "yes", "2")
+
+
+def test_no_cell_becomes_a_formula(batch, jsonl, report, tmp_path):
+    ids = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "＝1", "#N/A", "a\x0cb", "x" * 40_000]
+    cohort = jsonl(dict.fromkeys(ids, report(2)))
+    in_csv = [row["Patient ID Number"] for row in batch(cohort, "out.csv")[0]]
+    assert in_csv[:9] == [f"'{id}" for id in ids[:7]] + ids[7:9]
+    in_xlsx = [row["Patient ID Number"] for row in batch(cohort, "out.xlsx")[0]]
+    assert in_xlsx[:8] == ids[:8]
+    assert in_csv[-1] == in_xlsx[-1] == "x" * 32_761 + " [cut]"
+    cells = (cell for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active for cell in row)
+    assert {cell.data_type for cell in cells} == {"s", "n"}
