@@ -17,9 +17,11 @@ LONGEST_QUOTE = 180
 
 def show(*blocks: RenderableType | None) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
-    for block in filter(None, blocks):
-        console.print(Padding(block, (1, 0, 0, 1), expand=False), width=min(console.width, WIDEST))
-    console.print()
+    with console.capture() as drawn:
+        for block in filter(None, blocks):
+            console.print(Padding(block, (1, 0, 0, 1), expand=False), width=min(console.width, WIDEST))
+    # Rich pads each line of a block with spaces, which would wrap in a narrower window.
+    print(*(line.rstrip() for line in drawn.get().split("\n")), sep="\n")
 
 
 def words(text: str, style: str = "") -> Text:
