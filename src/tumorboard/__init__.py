@@ -18,8 +18,11 @@ from tumorboard.evidence import (
 )
 
 if TYPE_CHECKING:
-    from tumorboard.api.patient import stage
+    from tumorboard.api.batch import batch
+    from tumorboard.api.patient import review, stage
+    from tumorboard.api.saving import save
     from tumorboard.intake import IntakeSettings
+    from tumorboard.intake.cohorts import Columns
     from tumorboard.pipeline.result import Result
     from tumorboard.staging.stage import Stage
 
@@ -28,6 +31,7 @@ __all__ = [
     "BadRecord",
     "BadUsage",
     "Claim",
+    "Columns",
     "Document",
     "IntakeSettings",
     "MissingExtra",
@@ -38,14 +42,21 @@ __all__ = [
     "TumorboardError",
     "UnreadableFile",
     "UnwritableFile",
+    "batch",
+    "review",
+    "save",
     "stage",
 ]
 
 # Importing any module of ours runs this one first, so the engines behind these names load only when they are asked for.
 _HOMES = {
+    "Columns": "tumorboard.intake.cohorts",
     "IntakeSettings": "tumorboard.intake",
     "Result": "tumorboard.pipeline.result",
     "Stage": "tumorboard.staging.stage",
+    "batch": "tumorboard.api.batch",
+    "review": "tumorboard.api.patient",
+    "save": "tumorboard.api.saving",
     "stage": "tumorboard.api.patient",
 }
 

@@ -1,6 +1,8 @@
 """One patient, from files or documents to a result."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from tumorboard.api.sources import Source, gather
 from tumorboard.intake import IntakeSettings
@@ -30,3 +32,26 @@ def stage(
     """
     patient = gather(sources, intake or IntakeSettings())
     return pipeline.assess(patient, Options(site=site, edition=edition, derive_only=derive_only))
+
+
+def review(
+    *sources: Source | Iterable[Source],
+    site: str | None = None,
+    edition: int | None = None,
+    derive_only: bool = False,
+    region: str | None = None,
+    guideline: str | os.PathLike[str] | None = None,
+    intake: IntakeSettings | None = None,
+) -> Result:
+    """Stage one patient as `stage` does, and add the profile and the plan.
+
+    Args:
+        region: Keep only the options that are approved in "us", "eu" or "cn".
+        guideline: A hospital's own rule file, to lay over ours.
+
+    Raises:
+        TumorboardError: No source could be read, an option has no meaning, or the rule file has a mistake.
+    """
+    overlay = None if guideline is None else Path(guideline)
+    options = Options(site=site, edition=edition, derive_only=derive_only, region=region, guideline=overlay)
+    return pipeline.review(gather(sources, intake or IntakeSettings()), options)
