@@ -34,7 +34,7 @@ _TEXT_FORMATS = {
 }
 _HTML_FRAGMENT = re.compile(rf"<(?:{_HTML_TAGS})[\s/>]", re.IGNORECASE)
 _ROOT_TAG = re.compile(r"<([\w:.-]+)[\s>]")
-_JSON = re.compile(r'(?:\[\s*)?\{\s*["}]')
+_JSON = re.compile(r'(?P<preamble>(?:(?://|```)[^\n]*\n\s*)*+)(?:\[\s*)?\{\s*["}]')
 
 
 def read_any(source: Source) -> Iterator[Part]:
@@ -72,8 +72,8 @@ def _read_text(source: Source) -> Iterable[Part]:
     for name, opening in _TEXT_FORMATS.items():
         if opening.match(head):
             return _read_as(name, source)
-    if _JSON.match(head):
-        return _read_as("json", source, text)
+    if json := _JSON.match(head):
+        return _read_as("json", source, text.strip()[json.end("preamble") :].removesuffix("```"))
     # Markdown and plain text may open with a tag, but do not close with one.
     if _HTML_FRAGMENT.match(head) and tail.endswith(">"):
         return _read_as("html", source)

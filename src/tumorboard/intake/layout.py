@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 STRUCK_OUT = "has struck-out text, which was left out"
 
@@ -19,9 +20,14 @@ def ends_with_colon(text: str) -> bool:
     return text.endswith((":", "："))
 
 
+def superscript(text: str, before: str) -> str:
+    """Raised text, marked where it would otherwise pass for one more digit: a footnote must not turn M1c into M1c2."""
+    return f"^{text}" if text[:1].isdigit() and before[-1:].isalnum() else text
+
+
 def cell_separators(cells: Sequence[str]) -> list[str]:
     """What follows each cell of a row: "label: value" for two cells, bars for more."""
-    separators = [" " if ends_with_colon(cell) else " | " for cell in cells[:-1]]
+    separators = [" " if ends_with_colon(cell) and ": " not in after else " | " for cell, after in pairwise(cells)]
     if len(cells) == 2:
         label = cells[0]
         if _LIST_MARK.fullmatch(label):

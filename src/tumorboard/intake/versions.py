@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 from tumorboard.evidence import Skipped
 from tumorboard.intake.source import Report, Standing, Version
@@ -25,6 +26,8 @@ _ACCESSION = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}|(?:19|20)\d\d")
+_MOST_COMPARED = 100
+"""Each printed correction is compared with every other report, so only this many are."""
 _REISSUED_WITH_ACCESSION, _REISSUED_WITHOUT = 0.6, 0.8
 """The share of a report's wording that a correction must repeat to take its place."""
 
@@ -131,18 +134,19 @@ def _count_copies_once(entries: Sequence[_Entry]) -> None:
 
 def _printed_successions(entries: Sequence[_Entry]) -> Iterator[tuple[_Entry, _Entry]]:
     """Reports that say only in their heading that they are corrected or preliminary."""
-    unusual = [entry for entry in entries if entry.version.standing is not Standing.FINAL and not entry.report.version]
-    for marked in unusual:
-        others = [other for other in entries if other.version.standing is not marked.version.standing]
-        if marked.version.standing is Standing.CORRECTED:
-            pairs = [(other, marked) for other in others]
-        else:
-            pairs = [(marked, other) for other in others]
-        for old, new in pairs:
-            if _is_reissued(old, new):
-                yield old, new
-            elif old.accession and old.accession == new.accession and new is marked:
-                new.doubts.append(f"corrects part of {old.name}, and both were read")
+    marked = [entry for entry in entries if entry.version.standing is not Standing.FINAL and not entry.report.version]
+    for entry in sorted(marked[:_MOST_COMPARED], key=_rank):
+        others = [other for other in entries if other is not entry and not other.skipped]
+        if entry.version.standing is Standing.PRELIMINARY:
+            final = (new for new in others if new.version.standing > Standing.PRELIMINARY and _is_reissued(entry, new))
+            yield from ((entry, new) for new in islice(final, 1))
+            continue
+        earlier = [old for old in others if old.version.standing < Standing.CORRECTED and _is_reissued(old, entry)]
+        if len(earlier) == 1:
+            yield earlier[0], entry
+        related = earlier + [other for other in others if entry.accession and other.accession == entry.accession]
+        if standing := next((other for other in related if not other.skipped), None):
+            entry.doubts.append(f"may correct {standing.name}, and both were read")
 
 
 def _is_reissued(old: _Entry, new: _Entry) -> bool:

@@ -12,7 +12,7 @@ from tumorboard.evidence import UnreadableFile
 from tumorboard.intake.formats import xml
 from tumorboard.intake.formats.archive import Archive
 from tumorboard.intake.formats.markup import local_name
-from tumorboard.intake.layout import STRUCK_OUT, table_row, tidy
+from tumorboard.intake.layout import STRUCK_OUT, superscript, table_row, tidy
 from tumorboard.intake.source import Part, Source
 
 MAIN_PART = re.compile(r"word/document\d?\.xml")
@@ -95,13 +95,14 @@ class _Walker:
     def _run(self, run: Element) -> str:
         if _is_on(run, "rPr/{*}vanish"):
             return ""
-        after_digit = self._last_character.isdigit()
+        before = self._last_character
         text = self._inside(run)
         if text.strip() and (_is_on(run, "rPr/{*}strike") or _is_on(run, "rPr/{*}dstrike")):
             self.doubts.add(STRUCK_OUT)
             return ""
-        raised = _attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
-        return f"^{text}" if raised and after_digit and text[:1].isdigit() else text
+        alignment, lift = (_attribute(run.find(f"{{*}}rPr/{{*}}{name}"), "val") for name in ("vertAlign", "position"))
+        raised = alignment == "superscript" or lift.lstrip("0").isdecimal()
+        return superscript(text, before) if raised else text
 
     def _paragraph(self, paragraph: Element) -> str:
         text = self._inside(paragraph)

@@ -94,6 +94,7 @@ def read_base64(source: Source, data: str, charset: str | None = None) -> list[P
         content = base64.b64decode(packed + "=" * (-len(packed) % 4), altchars=b"-_", validate=True)
     except ValueError:
         return [UnreadableFile(name, "its Base64 data is damaged or cut short")]
+    source.allowance.take_unpacked(name, len(content))
     return source.read_inner(name, content, charset)
 
 

@@ -35,14 +35,16 @@ _TYPE_NAME = re.compile(r"[A-Za-z]{1,40}")
 
 def read(source: Source, roots: Sequence[object]) -> Iterator[Part]:
     export = _Export(source, roots)
-    parts = [part for resource in export.of_type(*_REPORTS) for part in export.report(resource)]
-    parts += export.loose_facts()
+    for resource in export.of_type(*_REPORTS):
+        yield from export.report(resource)
+    facts = list(export.loose_facts())
+    yield from facts
+    gave_something = facts or export.of_type(*_REPORTS)
     if unread := sorted(filter(_TYPE_NAME.fullmatch, export.types() - {*_REPORTS, *_FACTS} - _NOT_CLINICAL)):
         cause = f"FHIR resources of these types are not read: {', '.join(unread)}"
-        parts.append(UnreadableFile(f"{source.name}, in part" if parts else source.name, cause))
-    if not parts:
-        raise UnreadableFile(source.name, "it is FHIR, but holds no report, document or observation")
-    yield from parts
+        yield UnreadableFile(f"{source.name}, in part" if gave_something else source.name, cause)
+    elif not gave_something:
+        yield UnreadableFile(source.name, "it is FHIR, but holds no report, document or observation")
 
 
 class _Export:

@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Part]:
 def _decoding(source: Source) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+            warnings.filterwarnings("ignore", module="PIL")
             warnings.filterwarnings("error", "(?i)corrupt exif|truncated", module="PIL.TiffImagePlugin")
             yield
     except Image.DecompressionBombError:

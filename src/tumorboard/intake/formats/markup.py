@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from tumorboard.intake.layout import STRUCK_OUT, table_row, tidy
+from tumorboard.intake.layout import STRUCK_OUT, superscript, table_row, tidy
 
 _PARAGRAPHS = {"p", "paragraph", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "list", "pre", "blockquote"}
 _LINES = {"div", "li", "item", "dt", "dd", "caption", "section", "article", "header", "footer", "hr", "center", "form"}
@@ -13,6 +13,7 @@ _CELLS = {"td", "th"}
 _UNSEEN = {"head", "title", "script", "style", "template", "noscript", "svg", "xml"}
 _STRUCK = {"s", "strike", "del"}
 _HIDING_STYLE = re.compile(r"display:none|visibility:hidden")
+_DEEPEST_TABLE = 100
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -34,6 +35,8 @@ class VisibleText:
     _rows: list[list[str]] = field(default_factory=list)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._buffers) > _DEEPEST_TABLE:  # each level copies the text of all those inside it
+            raise RecursionError
         parent, style = self._open[-1], "".join(attributes.get("style", "").lower().split())
         hidden = parent.hidden or self._hides(tag, attributes, style)
         self._open.append(_Open(tag, hidden, parent.verbatim or tag in ("pre", "textarea") or ":pre" in style))
@@ -50,7 +53,9 @@ class VisibleText:
     def data(self, text: str) -> None:
         if self._open[-1].hidden:
             return
-        if self._open[-1].verbatim:
+        if self._open[-1].tag == "sup":
+            self._write(superscript(text, self._tail()))
+        elif self._open[-1].verbatim:
             self._write(text.replace("\r\n", "\n"))
         else:
             text = _SPACES.sub(" ", text)
@@ -93,8 +98,6 @@ class VisibleText:
             if kind in ("checkbox", "radio"):
                 return "☒ " if "checked" in attributes else "☐ "
             return attributes.get("value", "") if kind in ("text", "number") else ""
-        if tag == "sup" and self._tail()[-1:].isdigit():  # or a footnote mark would become one more digit
-            return "^"
         return {"br": "\n", "li": "- ", "item": "- "}.get(tag, "")
 
     def _separate(self, tag: str) -> None:

@@ -14,7 +14,7 @@ from tumorboard.intake import limits
 from tumorboard.intake.formats import pdf_layer
 from tumorboard.intake.formats.own_output import refuse_own_output
 from tumorboard.intake.scans.availability import why_no_ocr
-from tumorboard.intake.scans.page import Page, Rectangle, join_pages, page_doubts
+from tumorboard.intake.scans.page import LONGEST_SIDE, Page, Rectangle, join_pages, page_doubts
 from tumorboard.intake.source import Part, Report, Source
 
 if TYPE_CHECKING:
@@ -22,12 +22,16 @@ if TYPE_CHECKING:
 
 _PDFIUM = threading.Lock()  # it is not thread-safe, and servers call from many threads
 _DOTS_PER_POINT = 200 / 72
-_LONGEST_SIDE = 2400
 _PICTURE_SHARE = 0.2
 """Pictures that cover less of the page than this are taken for logos and signatures."""
 _STAMP_CHARACTERS = 200
 """No more text than this over a picture is a fax line or a stamp, not the picture's own words."""
 _OUTLINE_PATHS = 100
+"""A page with no text and more shapes than this may have its letters drawn as outlines."""
+_MARKED_UP = {
+    pdfium.raw.FPDF_ANNOT_STRIKEOUT: "has struck-out text, which was read with the rest",
+    pdfium.raw.FPDF_ANNOT_TEXT: "has a sticky note, which was not read",
+}
 
 
 @dataclass(slots=True)
@@ -48,13 +52,13 @@ def read(source: Source) -> Iterator[Part]:
 
             recognised = ocr.recognise(look.picture, source.settings.cache)
             look.page.lines += recognised.lines
-            look.page.doubts += recognised.doubts if recognised.lines else ["has a picture in which no text was found"]
+            look.page.doubts += recognised.doubts
         elif look.needs_ocr:
             unread.append(str(number))
         pages.append(look.page)
     document = join_pages(source.name, pages)
     if not document.text:
-        cause = "it is a scan with no text layer" if unread else "no text was found in it"
+        cause = "it is a scan, or is to be read as one" if unread else "no text was found in it"
         raise UnreadableFile(source.name, cause, (unread and obstacle) or "")
     yield Report(document, doubts=page_doubts(pages))
     if unread:
@@ -69,15 +73,20 @@ def _looks(source: Source, render: bool) -> Iterator[_Look]:
         with _PDFIUM:
             count = len(pdf)
             refuse_own_output(source, pdf.get_metadata_value("Creator"))
+            pdf.init_forms()  # draws the fields that were filled in without being drawn
+            doubts = ["has files attached to it, which were not read"] if pdf.count_attachments() else []
         limits.check(source.name, count, limits.PAGES, "pages")
         characters = 0
         for index in range(count):
-            with _PDFIUM, closing(_load_page(pdf, index)) as page:
+            with _PDFIUM:
+                doubts += _flatten(pdf, index)
+            with _PDFIUM, closing(pdf[index]) as page:
                 with closing(page.get_textpage()) as text_page:
                     characters += text_page.count_chars()
                     limits.check(source.name, characters, limits.PATIENT_CHARACTERS, "characters for one patient")
-                    runs = list(pdf_layer.runs(text_page))
-                look = _look(source, page, runs, render)
+                    layer = pdf_layer.read_layer(text_page)
+                look = _look(source, page, layer, render)
+            look.page.doubts, doubts = doubts, []
             yield look
     except pdfium.PdfiumError as error:
         raise source.damaged("a PDF") from error
@@ -97,18 +106,21 @@ def _open(source: Source) -> pdfium.PdfDocument:
         raise (source.encrypted() if locked else source.damaged("a PDF")) from error
 
 
-def _load_page(pdf: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
-    """With its form fields and typed notes pressed into the page, where the text layer includes them."""
-    page = pdf[index]
-    if pdfium.raw.FPDFPage_GetAnnotCount(page):
-        pdfium.raw.FPDFPage_Flatten(page, pdfium.raw.FLAT_NORMALDISPLAY)
-        page.close()
-        page = pdf[index]
-    return page
+def _flatten(pdf: pdfium.PdfDocument, index: int) -> list[str]:
+    """Press form fields and typed notes into the page, where the text layer includes them. Gives any doubts."""
+    with closing(pdf[index]) as page:
+        kinds = set()
+        for number in range(pdfium.raw.FPDFPage_GetAnnotCount(page)):
+            annotation = pdfium.raw.FPDFPage_GetAnnot(page, number)
+            kinds.add(pdfium.raw.FPDFAnnot_GetSubtype(annotation))
+            pdfium.raw.FPDFPage_CloseAnnot(annotation)
+        if kinds - {pdfium.raw.FPDF_ANNOT_LINK}:
+            pdfium.raw.FPDFPage_Flatten(page, pdfium.raw.FLAT_NORMALDISPLAY)
+    return [doubt for kind, doubt in _MARKED_UP.items() if kind in kinds]
 
 
-def _look(source: Source, page: pdfium.PdfPage, runs: list[pdf_layer.Run], render: bool) -> _Look:
-    objects = list(page.get_objects())
+def _look(source: Source, page: pdfium.PdfPage, layer: pdf_layer.Layer, render: bool) -> _Look:
+    runs, objects = layer.runs, list(page.get_objects())
     texts = [each for each in objects if each.type == pdfium.raw.FPDF_PAGEOBJ_TEXT]
     images = [each for each in objects if each.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE]
     for image in images:
@@ -125,12 +137,12 @@ def _look(source: Source, page: pdfium.PdfPage, runs: list[pdf_layer.Run], rende
     elif not runs:
         look = _Look(Page(), needs_ocr=bool(images or texts) or len(objects) > _OUTLINE_PATHS)
     else:
-        look = _Look(Page(pdf_layer.lines(page, runs, is_scan)), is_scan and not _has_its_words(areas, runs, texts))
+        look = _Look(Page(pdf_layer.lines(page, layer, is_scan)), is_scan and not _has_its_words(areas, runs, texts))
         if look.needs_ocr:  # hide what is already read
             for text in texts:
                 pdfium.raw.FPDFTextObj_SetTextRenderMode(text, pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE)
     if look.needs_ocr and render:
-        with closing(page.render(scale=min(_DOTS_PER_POINT, _LONGEST_SIDE / max(width, height, 1)))) as bitmap:
+        with closing(page.render(scale=min(_DOTS_PER_POINT, LONGEST_SIDE / max(width, height, 1)))) as bitmap:
             look.picture = bitmap.to_pil().copy()
     return look
 

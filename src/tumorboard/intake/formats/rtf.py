@@ -6,13 +6,20 @@ from dataclasses import dataclass, replace
 
 from striprtf.striprtf import rtf_to_text
 
-from tumorboard.intake.layout import STRUCK_OUT, table_row, tidy
+from tumorboard.intake.layout import STRUCK_OUT, superscript, table_row, tidy
 from tumorboard.intake.source import Part, Source
 from tumorboard.intake.text import decode
 
 _TOKEN = re.compile(r"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[^\\{}]+", re.DOTALL)
 _BINARY = re.compile(rb"\\bin(\d{1,10}) ?")
-_SWITCHES = {"deleted": "deleted", "v": "hidden", "strike": "struck", "striked": "struck"}
+_SWITCHES = {
+    "deleted": "deleted",
+    "v": "hidden",
+    "strike": "struck",
+    "striked": "struck",
+    "super": "raised",
+    "up": "raised",
+}
 _DROPPED_GROUPS = {"pict", "fldinst", "objdata", "fonttbl"}
 # striprtf drops these groups whole. Without the word they are plain text, and the patient's name is often in them.
 _UNWRAPPED = {"header", "headerl", "headerr", "headerf", "footer", "footerl", "footerr", "footerf", "footnote"}
@@ -24,6 +31,7 @@ class _State:
     deleted: bool = False
     hidden: bool = False
     struck: bool = False
+    raised: bool = False
     in_table: bool = False
     dropped: str = ""
     """The kind of the group that is being passed over."""
@@ -59,7 +67,7 @@ class _Cleaner:
     def __init__(self) -> None:
         self.doubts: set[str] = set()
         self._groups = [_State()]
-        self._font = ""
+        self._font = self._last_text = ""
         self._charsets: dict[str, str] = {}
 
     def clean(self, rtf: str) -> str | None:
@@ -95,7 +103,9 @@ class _Cleaner:
         if word in _SWITCHES:
             setattr(state, _SWITCHES[word], number != "0")
         elif word == "plain":
-            state.deleted = state.hidden = state.struck = False
+            state.deleted = state.hidden = state.struck = state.raised = False
+        elif word == "nosupersub":
+            state.raised = False
         elif word in ("intbl", "pard"):
             state.in_table = word == "intbl"
         elif word in ("cell", "nestcell"):
@@ -114,8 +124,11 @@ class _Cleaner:
 
     def _text(self, text: str) -> str:
         state = self._groups[-1]
-        if text == "\\*" or not (state.dropped or state.deleted or state.hidden or state.struck):
+        if text == "\\*":
             return text
+        if not (state.dropped or state.deleted or state.hidden or state.struck):
+            before, self._last_text = self._last_text, text.strip("\r\n") or self._last_text
+            return superscript(text.lstrip("\r\n"), before) if state.raised else text
         if state.struck and not (state.dropped or state.deleted) and text.strip():
             self.doubts.add(STRUCK_OUT)
         return ""

@@ -15,16 +15,14 @@ from PIL import Image
 
 from tumorboard.intake.scans import cache as page_cache
 from tumorboard.intake.scans.order import by_position
-from tumorboard.intake.scans.page import Page, Piece, Rectangle
-
-LONGEST_SIDE = 2400
-"""Pixels. An A4 page at 200 dpi fits."""
+from tumorboard.intake.scans.page import LONGEST_SIDE, Page, Piece, Rectangle
 
 _REVISION = 1  # of this module's output; a new one leaves the old cache entries unused
 _UPRIGHT_SCORE = 0.92
 _DOUBTFUL_SCORE = 0.8
 _NOISE_SCORE = 0.5
 _SHORTEST_DOUBTFUL_LINE = 6  # specks and stamps give short lines with low scores on every real scan
+_INKED_SHARE = 0.005
 _LOCK = threading.Lock()
 
 Point = tuple[float, float]
@@ -70,9 +68,18 @@ def recognise(image: Image.Image, use_cache: bool) -> Page:
     if use_cache and (page := page_cache.load(key)):
         return page
     page = _page(_upright(image))
+    if not page.lines and _has_ink(image):
+        page.doubts = ["has a picture in which no text was found"]
     if use_cache:
         page_cache.store(key, page)
     return page
+
+
+def _has_ink(image: Image.Image) -> bool:
+    """The blank back of a sheet is no cause for doubt; a page that is too faint or blurred to read is."""
+    shades = image.convert("L").histogram()
+    paper = shades.index(max(shades))
+    return sum(shades[: max(paper - 30, 0)]) + sum(shades[paper + 30 :]) > _INKED_SHARE * sum(shades)
 
 
 @cache
@@ -117,7 +124,7 @@ def _upright(image: Image.Image) -> _Attempt:
 def _page(attempt: _Attempt) -> Page:
     tilts = [_tilt(line) for line in attempt.found if line.width > 5 * line.height]
     tilt = median(tilts or [0])
-    pieces = [_piece(line, tilt, attempt) for line in attempt.found if line.score >= _NOISE_SCORE]
+    pieces = [_piece(line, tilt, attempt) for line in attempt.found if line.text and line.score >= _NOISE_SCORE]
     doubtful = any(line.score < _DOUBTFUL_SCORE and len(line.text) >= _SHORTEST_DOUBTFUL_LINE for line in attempt.found)
     return Page(by_position(pieces), ["has lines that OCR could not read with confidence"] if doubtful else [])
 

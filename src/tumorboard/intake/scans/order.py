@@ -24,13 +24,28 @@ def by_position(pieces: Iterable[Piece]) -> list[Line]:
                 end += 1
         lines += _columns(rows[start:end], gutter)
         start = end
-    return lines
+    return _lift_labels(lines)
+
+
+def _lift_labels(rows: list[Line]) -> list[Line]:
+    """A label that is centred beside a wrapped cell goes before the cell's first line, not inside its sentence."""
+    for index in range(len(rows) - 2, -1, -1):
+        above, (label, *rest) = rows[index], rows[index + 1]
+        following = rest or next(filter(None, rows[index + 2 : index + 3]), [])
+        if len(above) == 1 and following and label.right < above[0].left and _runs_on(above[0], following[0]):
+            rows[index : index + 2] = [[label, *above], rest]
+    return [row for row in rows if row]
+
+
+def _runs_on(above: Piece, below: Piece) -> bool:
+    unfinished = above.is_long and not above.text.endswith((".", "。"))
+    return unfinished and _is_under(above, below) and not below.text[0].isupper()
 
 
 def _rows(pieces: Iterable[Piece]) -> list[Line]:
     rows: list[Line] = []
     for piece in sorted(pieces, key=lambda piece: piece.middle):
-        if rows and piece.is_level_with(rows[-1][-1]):
+        if rows and piece.is_level_with(rows[-1][0]):
             rows[-1].append(piece)
         else:
             rows.append([piece])

@@ -10,6 +10,8 @@ from tumorboard.intake.layout import cell_separators
 
 Rectangle = tuple[float, float, float, float]
 
+LONGEST_SIDE = 2400
+"""The most pixels that OCR is shown. An A4 page at 200 dpi fits."""
 CELL_GAP = 2
 """A gap of more than this many times the height of the text separates cells, not words."""
 _PARAGRAPH_GAP = 1.5
@@ -77,7 +79,8 @@ def page_doubts(pages: Sequence[Page]) -> tuple[str, ...]:
 
 def _line_endings(lines: Sequence[Line]) -> list[str]:
     """A blank line wherever the page leaves more room than it usually does between lines."""
-    steps = [below[0].middle - above[0].middle for above, below in pairwise(lines)]
+    levels = [max(line, key=lambda piece: len(piece.text)).middle for line in lines]
+    steps = [below - above for above, below in pairwise(levels)]
     usual = median_low([step for step in steps if step > 0] or [0])
     return [*("\n\n" if step > _PARAGRAPH_GAP * usual else "\n" for step in steps), "\n"]
 
