@@ -87,6 +87,8 @@ REFUSED = {
     "nested XML": (lambda: "<a>" * 5000 + "</a>" * 5000, "nested too deeply"),
     "nested tables": (lambda: "<html>" + "<table><tr><td>x" * 5000, "nested too deeply"),
     "tags": (lambda: "<html>" + "<br>" * 2_000_000, "limit of 2,000,000 tags"),
+    "segments": (lambda: oru() + "NTE\r" * 2_000_000, "limit of 2,000,000 segments"),
+    "RTF tags": (lambda: "{\\rtf1" + "\\b" * 2_000_000 + "}", "limit of 2,000,000 tags"),
     "characters": (lambda: "mass " * 2_000_001, "limit of 10,000,000 characters"),
 }
 

@@ -8,12 +8,14 @@ from tumorboard.intake.source import Report
 
 Value = frozenset[str]
 
-_LABELLED = re.compile(
+_VALUE = re.compile(r"[:：#][ \t*:]{0,20}(?=([^\r\n]{1,60}))")
+_LONGEST_LABEL = 25
+_LABEL = re.compile(
     r"(?:(?P<names>\bpatient(?:'s)?(?: name)?|^name|姓 {0,4}名)"
     r"|(?P<numbers>\b(?:mrn|(?:medical record|hospital|nhs) (?:number|no\.?|#)|patient id)|病[案历]号)"
     r"|(?P<births>\b(?:dob|d\.o\.b\.?|date of birth|birth ?date)|出生日期)"
     r"|(?P<sexes>\b(?:sex|gender)|性 {0,4}别))"
-    r"[ *]{0,3}[:：#][ \t*:]{0,20}(?=(?P<value>[^\r\n]{1,60}))",
+    r"[ *]{0,3}\Z",
     re.IGNORECASE | re.MULTILINE,
 )
 _END_OF_NAME = re.compile(
@@ -64,9 +66,10 @@ def _alarming(agrees: dict[str, bool]) -> list[str]:
 def _identities(report: Report) -> Iterator[dict[str, Value]]:
     """A label that comes again starts another identity."""
     identity = {"keys": frozenset([report.patient_key])} if report.patient_key else {}
-    for found in _LABELLED.finditer(report.document.text):
-        kind = next(kind for kind in _PARSERS if found[kind])
-        if value := _PARSERS[kind](found["value"]):
+    text = report.document.text
+    for found in _VALUE.finditer(text):
+        label = _LABEL.search(text, max(found.start() - _LONGEST_LABEL, 0), found.start())
+        if label and (kind := label.lastgroup) and (value := _PARSERS[kind](found[1])):
             if kind in identity:
                 yield identity
                 identity = {}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from tumorboard.evidence import UnreadableFile
+from tumorboard.intake import limits
 from tumorboard.intake.formats import hl7_syntax
 from tumorboard.intake.formats.envelope import (
     Envelope,
@@ -58,6 +59,7 @@ class _Order:
 def read(source: Source) -> Iterator[Part]:
     charset = hl7_syntax.declared_charset(source.content)
     text = decode(source.content, charset)
+    limits.check(source.name, max(text.count("\r"), text.count("\n")), limits.MARKUP_TAGS, "segments")
     messages = list(hl7_syntax.messages(text, charset))
     if not messages:
         raise source.damaged("an HL7 message")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from striprtf.striprtf import rtf_to_text
 
+from tumorboard.intake import limits
 from tumorboard.intake.layout import STRUCK_OUT, superscript, table_row, tidy
 from tumorboard.intake.source import Part, Source
 from tumorboard.intake.text import decode
@@ -38,10 +39,12 @@ class _State:
 
 
 def read(source: Source) -> Iterator[Part]:
-    cleaner = _Cleaner()
-    rtf = cleaner.clean(decode(_without_binary_data(source.content)))
+    cleaner, original = _Cleaner(), decode(_without_binary_data(source.content))
+    limits.check(source.name, original.count("\\") + original.count("{"), limits.MARKUP_TAGS, "tags")
+    rtf = cleaner.clean(original)
     if rtf is None:
         raise source.damaged("RTF")
+    limits.check(source.name, len(rtf), limits.PATIENT_CHARACTERS, "characters for one patient")
     try:
         text = rtf_to_text(rtf, errors="replace")  # type: ignore[no-untyped-call]
     except (ValueError, LookupError, TypeError, OverflowError) as error:
