@@ -39,6 +39,7 @@ class Result:
     """Why there is no stage."""
     current: Stage | None = None
     histology: Claim[str] = _NOT_STAGED
+    grade: Claim[str] = _NOT_STAGED
     diagnosis_assumed: bool = False
     other_tumours: tuple[OtherTumour, ...] = ()
     skipped: tuple[Skipped, ...] = ()
@@ -64,6 +65,7 @@ class Result:
 
     def evidence(self) -> Iterator[Evidence]:
         yield from self.histology.evidence
+        yield from self.grade.evidence
         for other in self.other_tumours:
             yield from other.description.evidence
         for stage in (self.stage, self.current, *(other.stage for other in self.other_tumours)):
@@ -78,7 +80,7 @@ class Result:
             "current": self.current and self.current.to_json(),
             "other_tumours": [other.to_json() for other in self.other_tumours],
             "diagnosis_assumed": self.diagnosis_assumed,
-            "profile": {"histology": self.histology.to_json()},
+            "profile": {"histology": self.histology.to_json(), "grade": self.grade.to_json()},
             "skipped": [{"name": s.name, "reason": s.reason, "detail": s.detail} for s in self.skipped],
             "warnings": list(self.warnings),
         }

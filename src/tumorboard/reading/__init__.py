@@ -1,0 +1,9 @@
+"""Text and lexicons in, findings out. The layers, in order:
+
+repair → scan → sentences → scope → places, sizes → statements → verdict, topics → extract → timeline
+"""
+
+from tumorboard.reading.lexicon import Lexicon, compile_lexicon
+from tumorboard.reading.reader import WORD_FILES, RuleReader
+
+__all__ = ["WORD_FILES", "Lexicon", "RuleReader", "compile_lexicon"]

@@ -126,6 +126,8 @@ class Stage:
     extent: tuple[Fact, ...] = ()
     """Each invaded structure, separate nodule (kind TUMOUR), involved node and metastasis, doubtful ones too."""
     edition_assumed: bool = False
+    nodes_positive: int | None = None
+    nodes_examined: int | None = None
 
     @property
     def needs_review(self) -> bool:
@@ -157,6 +159,8 @@ class Stage:
             "conflicts": [conflict.to_json() for conflict in self.conflicts],
             "needs_review": self.needs_review,
             "review_reasons": [flag.to_json() for flag in self.flags],
+            "nodes_positive": self.nodes_positive,
+            "nodes_examined": self.nodes_examined,
             "primary": self.primary and self.primary.to_json(),
             "extent": [fact.to_json() for fact in self.extent],
         }

@@ -1,0 +1,129 @@
+"""One patient through the steps: read, stage, verify."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tumorboard.diseases import Disease, covered_sites, load_disease
+from tumorboard.evidence import Claim, Document, Finding, Kind, Patient, Status, distinct_names, verify
+from tumorboard.pipeline.options import Options
+from tumorboard.pipeline.result import OtherTumour, Result
+from tumorboard.staging import Flag, Reason, Stage, decide_grade, decide_histology, stage_findings, with_flags
+from tumorboard.staging.diagnosis import (
+    names_a_cancer,
+    other_cancers,
+    second_primary,
+    start_of_later_cancer,
+    why_not_staged,
+)
+from tumorboard.staging.tables import group_order
+
+
+def check_options(options: Options) -> None:
+    """Refuse an unknown site or edition before any work is done."""
+    diseases = [load_disease(site) for site in ([options.site] if options.site else covered_sites())]
+    if options.edition is not None and not any(options.edition in disease.editions for disease in diseases):
+        diseases[0].rules(options.edition)
+
+
+def assess(patient: Patient, options: Options) -> Result:
+    """The patient's stage. Every quote in it has been verified."""
+    check_options(options)
+    documents = distinct_names(patient.documents)
+    site = options.site or patient.site
+    options = replace(options, site=site, edition=patient.edition if options.edition is None else options.edition)
+    results = [_assess_as(load_disease(name), documents, options) for name in ([site] if site else covered_sites())]
+    result = next((result for result in results if result.stage), results[0])
+    doubts = [Flag(Reason.RECORD, warning) for warning in patient.warnings]
+    doubts += [Flag(Reason.RECORD, f"{s.name} could not be read") for s in patient.skipped if s.reason == "unreadable"]
+    result = replace(
+        result,
+        id=patient.id,
+        stage=with_flags(result.stage, doubts) if result.stage and doubts else result.stage,
+        skipped=patient.skipped,
+        warnings=patient.warnings,
+        documents=documents,
+    )
+    verify(result.evidence(), documents)
+    return result
+
+
+def _assess_as(disease: Disease, documents: Sequence[Document], options: Options) -> Result:
+    findings = disease.reader.read(documents)
+    began = start_of_later_cancer(findings, disease.anatomy)
+    if began is None:
+        return _assess_findings(disease, findings, options)
+    old = {finding.document for finding in findings if finding.date and finding.date < began}
+    earlier, later = (
+        _assess_findings(disease, disease.reader.read([d for d in documents if (d.name in old) is wanted]), options)
+        for wanted in (True, False)
+    )
+    if not (earlier.stage and later.stage):
+        return _assess_findings(disease, findings, options)
+    return _with_second(later, earlier.stage, earlier.histology, disease, "an earlier")
+
+
+def _assess_findings(disease: Disease, findings: Sequence[Finding], options: Options) -> Result:
+    anatomy = disease.anatomy
+    edition = _edition(disease, findings) if options.edition is None else options.edition
+    rules = disease.rules(edition)
+    elsewhere = other_cancers(findings, anatomy)
+    others = tuple(OtherTumour(f.site, _described(f)) for f in elsewhere)
+    if reason := why_not_staged(findings, anatomy, vouched=options.site is not None):
+        return Result("", options.site, None, reason, other_tumours=others, findings=tuple(findings))
+
+    def staged(own: Sequence[Finding]) -> Result:
+        stage, current = stage_findings(own, rules, options.derive_only)
+        stage = replace(stage, edition_assumed=options.edition is None)
+        active = [f for f in elsewhere if "past" not in f.traits]
+        flags = [Flag(Reason.SECOND_CANCER, "the record also speaks of another cancer", f.evidence) for f in active]
+        return Result(
+            "",
+            disease.name,
+            with_flags(stage, flags) if flags else stage,
+            current=current,
+            histology=decide_histology(own),
+            grade=decide_grade(own),
+            diagnosis_assumed=not names_a_cancer(findings),
+            other_tumours=others,
+            findings=tuple(findings),
+        )
+
+    second = second_primary(findings, anatomy)
+    if not second:
+        return staged(findings)
+    # Nodes and metastases go with the larger tumour; what is clear is clear for both.
+    shared = [f for f in findings if f.kind is Kind.STUDY or (f.kind in (Kind.NODE, Kind.METASTASIS) and not f.counts)]
+    its_own = set(second)
+    pair = staged([f for f in findings if f not in its_own]), staged([*second, *shared])
+    higher, lower = sorted(pair, key=lambda result: group_order(result.group.value or "IV"), reverse=True)
+    if pair[1].group.value is None or higher.group.value == lower.group.value:
+        higher, lower = pair
+    assert lower.stage
+    return _with_second(higher, lower.stage, lower.histology, disease, "a second")
+
+
+def _with_second(result: Result, stage: Stage, histology: Claim[str], disease: Disease, which: str) -> Result:
+    assert result.stage
+    evidence = stage.primary.evidence if stage.primary else stage.t.evidence
+    where = f" ({stage.primary.label})" if stage.primary else ""
+    said = f"{which} primary {disease.name} cancer{where}"
+    description = Claim(said, Status.SHOWN if evidence else Status.PRESUMED, "staged apart", evidence)
+    return replace(
+        result,
+        stage=with_flags(result.stage, [Flag(Reason.SECOND_CANCER, f"{said} is staged apart", evidence)]),
+        other_tumours=(OtherTumour(disease.name, description, stage, histology), *result.other_tumours),
+    )
+
+
+def _described(cancer: Finding) -> Claim[str]:
+    why = "in the patient's history" if "past" in cancer.traits else "named in the record, and not staged"
+    return Claim(f"{cancer.site} cancer".replace("_", " "), Status.SHOWN, why, cancer.evidence)
+
+
+def _edition(disease: Disease, findings: Sequence[Finding]) -> int:
+    """The one in force at diagnosis, taken as the first dated report of the cancer; else the newest."""
+    dates = [
+        f.date for f in findings if f.date and f.kind in (Kind.HISTOLOGY, Kind.DIAGNOSIS, Kind.STATED) and f.counts
+    ]
+    dates = dates or [f.date for f in findings if f.date]
+    return disease.tables.edition_in_force(min(dates).year if dates else None)

@@ -1,0 +1,43 @@
+"""Dates in running text. One that could be read two ways (01/02/2024) is a date with no known value."""
+
+import datetime
+import re
+
+from tumorboard.reading.mention import NO_TRAITS, Mention, Role
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"({'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_YEAR = r"((?:19|20)\d\d)(?!\d)"
+_YEAR_FIRST = re.compile(rf"{_YEAR}(?:[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?(?!\d)|年)?")
+_DAY_FIRST = re.compile(rf"(\d\d?)(?:st|nd|rd|th)?[ -]{_MONTH},?[ -]{_YEAR}")
+_AFTER_MONTH = re.compile(rf"(\d\d?)(?:st|nd|rd|th)?,? {_YEAR}")
+_MONTH_BEFORE = re.compile(rf"{_MONTH} $")
+_ALL_DIGITS = re.compile(rf"(\d\d?)([-/.])(?:(\d\d?)\2(?:{_YEAR}|\d\d(?!\d))|{_YEAR})")
+
+
+def date_at(text: str, start: int) -> Mention | None:
+    """A mention whose values are year, month and day, or empty if the text does not settle them."""
+    values: tuple[int, ...] = ()
+    if found := _YEAR_FIRST.match(text, start):
+        values = (int(found[1]), int(found[2]), int(found[3])) if found[3] else ()
+    elif found := _DAY_FIRST.match(text, start):
+        values = (int(found[3]), _MONTHS.index(found[2]) + 1, int(found[1]))
+    elif found := _ALL_DIGITS.match(text, start):
+        if found[4]:
+            first, second = int(found[1]), int(found[3])
+            if first == second or max(first, second) > 12:
+                values = (int(found[4]), min(first, second), max(first, second))
+    elif (found := _AFTER_MONTH.match(text, start)) and (
+        month := _MONTH_BEFORE.search(text[max(0, start - 11) : start])
+    ):
+        values = (int(found[2]), _MONTHS.index(month[1]) + 1, int(found[1]))
+    else:
+        return None
+    return Mention(Role.DATE, "date", NO_TRAITS, start, found.end(), values)
+
+
+def as_date(mention: Mention) -> datetime.date | None:
+    try:
+        return datetime.date(*map(int, mention.values)) if mention.values else None
+    except ValueError:
+        return None

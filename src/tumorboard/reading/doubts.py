@@ -1,0 +1,39 @@
+"""What the reader could not use. It is shown to the user, never skipped."""
+
+import re
+from collections.abc import Iterator
+
+from tumorboard.evidence import Authority, Certainty, Kind, Method
+from tumorboard.reading.drafts import Draft
+from tumorboard.reading.mention import Role
+from tumorboard.reading.parse import Parsed
+from tumorboard.reading.topics import Judged
+
+_GARBLED = re.compile(r"[a-z][~\\{}$^<>!\ufffd][a-z]|\ufffd|[a-z]~ ")
+_GARBLED_PER_THOUSAND = 2.5
+
+
+def unread(judged: Judged) -> Draft | None:
+    """A statement that gave no finding, although it affirms spread or the invasion of something unknown."""
+    statement, setting = judged.statement, judged.passage.setting
+    head = statement.head
+    if not head or not head.asserted or setting.authority < Authority.BODY and setting.method is Method.TISSUE:
+        return None
+    if setting.section in ("history", "plan", "past"):
+        return None
+    if head.role is Role.RELATION:
+        known = statement.places or any(mention.role in (Role.THING, Role.BENIGN) for mention in statement.core)
+        puzzling = (
+            head.concept == "invades" and not known and setting.method is Method.IMAGING and "verb" in head.traits
+        )
+    else:
+        puzzling = judged.signals.spread is not None and judged.certainty in (Certainty.DEFINITE, Certainty.PROBABLE)
+    return Draft(Kind.UNREAD, judged.passage, *judged.span(), value="sentence") if puzzling else None
+
+
+def damage(parsed: Parsed) -> Iterator[Draft]:
+    text = parsed.repaired.text
+    marks = [mark.start() for mark in _GARBLED.finditer(text)]
+    if parsed.passages and len(marks) >= max(3, _GARBLED_PER_THOUSAND * len(text) / 1000):
+        passage = next((p for p in parsed.passages if p.sentence.end > marks[0]), parsed.passages[-1])
+        yield Draft(Kind.UNREAD, passage, passage.sentence.start, passage.sentence.end, value="damage")

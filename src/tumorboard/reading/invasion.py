@@ -1,0 +1,117 @@
+"""What the primary grows into, and what it does to the organ around it."""
+
+from collections.abc import Iterator
+
+from tumorboard.evidence import Certainty, Kind, Method
+from tumorboard.reading.drafts import Draft
+from tumorboard.reading.mention import Mention, Mode, Role
+from tumorboard.reading.places import Place
+from tumorboard.reading.sizes import Sense, Size
+from tumorboard.reading.statements import Statement
+from tumorboard.reading.topics import Judged
+
+CERTAINTY_OF = {
+    Mode.AFFIRMED: Certainty.DEFINITE,
+    Mode.PROBABLE: Certainty.PROBABLE,
+    Mode.POSSIBLE: Certainty.POSSIBLE,
+    Mode.DENIED: Certainty.ABSENT,
+}
+
+
+def is_by_primary(statement: Statement) -> bool:
+    """Invasion by a node is N, and by a metastasis M."""
+    subject = statement.about
+    if subject is None or subject.role is Role.RELATION:
+        return True
+    if subject.head and subject.head.mode is Mode.DENIED:
+        return True
+    in_same_sentence = statement.lead != "start" or any(mention.concept == "this" for mention in statement.core)
+    if (
+        any(m.role is Role.LESION and m.start < statement.core[-1].start for m in statement.core)
+        or not in_same_sentence
+    ):
+        return True
+    if subject.role in (Role.NODE, Role.SPREAD, Role.FLUID, Role.BENIGN):
+        return False
+    return not subject.places or any(place.site.facets & {"part", "central", "lumen"} for place in subject.places)
+
+
+def read_relation(judged: Judged) -> Iterator[Draft]:
+    statement = judged.statement
+    verb = statement.head
+    assert verb
+    if verb.mode is Mode.UNASSERTED or any(m.role is Role.THING and "margin" in m.traits for m in statement.core):
+        return
+    for place in statement.places:
+        if "structure" in place.site.facets and (certainty := _reach(verb, place, judged)):
+            yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name, certainty=certainty)
+
+
+def _reach(verb: Mention, place: Place, judged: Judged) -> Certainty | None:
+    if verb.concept == "spares":
+        return Certainty.ABSENT if verb.asserted else None
+    if verb.concept == "touches":
+        return None
+    certainty = CERTAINTY_OF[verb.mode]
+    if place.mention.mode is Mode.DENIED or judged.certainty in (Certainty.ABSENT, Certainty.BENIGN):
+        return Certainty.ABSENT
+    if place.mention.mode is Mode.POSSIBLE or judged.signals.doubt:
+        certainty = Certainty.POSSIBLE
+    hollow = "lumen" in place.site.facets
+    if verb.concept == "blocks":
+        return certainty if hollow and "central" in place.site.facets else None
+    if verb.concept == "invades" or (verb.concept == "reaches" and hollow):
+        return certainty
+    # "Encases" is doubtful, until the writer adds "consistent with invasion".
+    return Certainty.POSSIBLE if certainty is not Certainty.ABSENT else None
+
+
+def read_structures(judged: Judged, sizes: dict[Mention, Size]) -> Iterator[Draft]:
+    """Structures named with no verb: "Pleura: negative", "a mass in the main bronchus", "1 cm from the carina"."""
+    statement, certainty = judged.statement, judged.certainty
+    if certainty is None or statement.role in (Role.THING, Role.NODE, Role.FLUID):
+        return
+    distances = [m for m in (*statement.core, *statement.comments) if m in sizes and sizes[m].sense is Sense.DISTANCE]
+    tissue = judged.passage.setting.method is Method.TISSUE
+    for place in statement.places:
+        facets = place.site.facets
+        if "structure" not in facets:
+            continue
+        if distances:
+            near = place.site.effect_within_mm
+            if near and distances[0].values[0] < near[0]:
+                yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=near[1])
+        elif certainty is Certainty.ABSENT and statement.role is not Role.SPREAD and "station" not in facets:
+            yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name, certainty=certainty)
+        elif _holds_tumour(judged, place, tissue):
+            yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name)
+
+
+def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
+    statement, signals = judged.statement, judged.signals
+    if judged.certainty in (Certainty.ABSENT, Certainty.BENIGN, Certainty.POSSIBLE) or signals.spread:
+        return False
+    if judged.passage.setting.describes_specimen or "station" in place.site.facets:
+        return False
+    if "lumen" in place.site.facets:
+        return statement.role is Role.LESION and (len(statement.places) == 1 or "central" in place.site.facets)
+    said_after = statement.head is None or statement.head.start > place.mention.start
+    return tissue and said_after and signals.malignant is not None and len(statement.places) == 1
+
+
+def read_effects(judged: Judged) -> Iterator[Draft]:
+    """An effect with the trait "unless_central" counts only where its sentence carries it to the organ's root."""
+    sentence = judged.passage.sentence
+    for mention in (*judged.statement.core, *judged.statement.comments):
+        if mention.role is not Role.EFFECT or mention.mode is Mode.UNASSERTED:
+            continue
+        certainty = CERTAINTY_OF[mention.mode]
+        if "unless_central" in mention.traits and certainty is not Certainty.ABSENT:
+            extent = [m for m in sentence.mentions if "to_root" in m.traits]
+            if extent and not any(m.asserted for m in extent):
+                continue
+            if not extent:
+                if judged.passage.setting.method is Method.TISSUE or "obstructive" not in mention.traits:
+                    continue
+                certainty = Certainty.POSSIBLE
+        yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=mention.concept, certainty=certainty)

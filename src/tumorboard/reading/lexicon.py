@@ -1,0 +1,119 @@
+"""Word files, checked and compiled into one automaton.
+
+A word file has a table for each role. A key says what its forms mean: `concept+trait+trait`, or several such
+meanings apart by spaces, each with `role:` before it if that is not the table's. In a form, `{a|b}` is a choice and
+a final `(s)` or `(es)` adds the plural. Case, hyphens and traditional characters make no difference.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+from pydantic import ConfigDict
+
+from tumorboard.evidence import BadKnowledge
+from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.evidence.knowledge import Knowledge, load_knowledge
+from tumorboard.reading.characters import fold, searchable
+from tumorboard.reading.mention import Role
+
+WORDS = files("tumorboard.reading") / "words"
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+_PLURAL = re.compile(r"\((e?s)\)$")
+_SHORT = 4
+
+
+class Meaning(NamedTuple):
+    role: Role
+    concept: str
+    traits: frozenset[str]
+
+
+class Entry(NamedTuple):
+    """A form that the automaton can find. A short one must be spelt exactly: "III" is not a misread "LLL"."""
+
+    meanings: tuple[Meaning, ...]
+    opens_word: bool
+    closes_word: bool
+    exactly: str | None
+
+
+class WordFile(Knowledge):
+    model_config = ConfigDict(extra="allow", frozen=True)
+    __pydantic_extra__: dict[str, dict[str, list[str]]]
+
+
+class Layout(Knowledge):
+    """Words that show a line end or full stop to be false."""
+
+    abbreviations: frozenset[str]
+    never_last: frozenset[str]
+    seldom_last: frozenset[str]
+    never_first: frozenset[str]
+    seldom_first: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    anatomy: Anatomy
+    layout: Layout
+    automaton: AhoCorasick
+    entries: tuple[Entry, ...]
+    by_form: dict[str, Entry]
+
+
+def compile_lexicon(word_files: Iterable[Traversable], anatomy: Anatomy) -> Lexicon:
+    meanings: dict[str, tuple[Meaning, ...]] = {}
+    for file in word_files:
+        for form, meant in _read_word_file(file, anatomy):
+            if known := meanings.get(form):
+                # One form may serve several roles; within a role, its first meaning stands.
+                roles = {meaning.role for meaning in known}
+                meant = known + tuple(meaning for meaning in meant if meaning.role not in roles)
+            meanings[form] = meant
+    by_form = {searchable(form): _entry(form, meant) for form, meant in meanings.items()}
+    automaton = AhoCorasick(list(by_form), matchkind=MatchKind.LeftmostLongest)
+    return Lexicon(anatomy, load_knowledge(WORDS / "layout.toml", Layout), automaton, tuple(by_form.values()), by_form)
+
+
+def _entry(form: str, meanings: tuple[Meaning, ...]) -> Entry:
+    latin = form.isascii()
+    opens, closes = (edge.isascii() and edge.isalnum() for edge in (form[0], form[-1]))
+    return Entry(meanings, opens, closes, form if latin and len(form) <= _SHORT and form.isalnum() else None)
+
+
+def _read_word_file(file: Traversable, anatomy: Anatomy) -> Iterator[tuple[str, tuple[Meaning, ...]]]:
+    for table, rows in (load_knowledge(file, WordFile).model_extra or {}).items():
+        for key, patterns in rows.items():
+            meant = tuple(_meaning(part, table, file.name, anatomy) for part in key.split())
+            plural = tuple(meaning._replace(traits=meaning.traits | {"plural"}) for meaning in meant)
+            for pattern in patterns:
+                ending = _PLURAL.search(pattern)
+                for form in _expand(fold(pattern[: ending.start()] if ending else pattern)):
+                    yield form, meant
+                    if ending:
+                        yield form + ending[1], plural
+
+
+def _meaning(written: str, table: str, file: str, anatomy: Anatomy) -> Meaning:
+    role, _, rest = written.rpartition(":")
+    concept, *traits = rest.split("+")
+    try:
+        meaning = Meaning(Role(role or table), concept, frozenset(traits))
+    except ValueError as error:
+        raise BadKnowledge(file, f"{role or table} is no role", f"Roles are {', '.join(Role)}.") from error
+    if meaning.role in (Role.SITE, Role.EFFECT) and concept not in anatomy.site:
+        raise BadKnowledge(file, f"{concept} is not a site of this disease")
+    return meaning
+
+
+def _expand(pattern: str) -> list[str]:
+    forms = [""]
+    for index, piece in enumerate(_CHOICE.split(pattern)):
+        choices = piece.split("|") if index % 2 else (piece,)
+        forms = [form + choice for form in forms for choice in choices]
+    return forms

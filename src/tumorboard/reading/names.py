@@ -1,0 +1,107 @@
+"""Things that a sentence names outright: a diagnosis, a histology, a study, a stated stage."""
+
+import re
+from collections.abc import Iterator
+
+from tumorboard.evidence import Certainty, Kind, Method
+from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.reading.drafts import Draft
+from tumorboard.reading.invasion import CERTAINTY_OF
+from tumorboard.reading.mention import Mention, Mode, Role
+from tumorboard.reading.parse import Parsed, Passage
+from tumorboard.reading.setting import Genre
+
+_HISTOLOGY_TRAITS = frozenset({"in_situ", "minimally_invasive", "mixed", "generic"})
+_NAMES_NODES = re.compile(r"\)?[ -]{0,2}(?:lymph|node|nodal|station|level|ln\b|淋巴|\(?[#\d]|disease)")
+
+
+def read_names(parsed: Parsed, passage: Passage, anatomy: Anatomy) -> Iterator[Draft]:
+    for phrase in passage.own:
+        for mention in phrase.mentions:
+            if mention.role is Role.LESION and "cancer" in mention.traits and mention.mode in CERTAINTY_OF:
+                yield from _diagnosis(passage, mention, anatomy)
+            elif mention.role is Role.STUDY and mention.mode is Mode.AFFIRMED:
+                yield from _study(passage, mention)
+            elif mention.role is Role.STATED and _is_stated(parsed, passage, mention):
+                yield _stated(passage, mention)
+            elif mention.role is Role.MEASURE and mention.concept in ("edition", "grade") and mention.asserted:
+                value = next(trait[1:] for trait in mention.traits if trait[0] == "@")
+                yield Draft(Kind.STATED, passage, mention.start, mention.end, site=mention.concept, value=value)
+    yield from _other_cancers(passage)
+
+
+def _diagnosis(passage: Passage, mention: Mention, anatomy: Anatomy) -> Iterator[Draft]:
+    certainty = CERTAINTY_OF[mention.mode]
+    if certainty is Certainty.ABSENT:
+        return
+    origin = anatomy.organ if "organ" in mention.traits else None
+    yield Draft(Kind.DIAGNOSIS, passage, mention.start, mention.end, site=origin, certainty=certainty)
+    if "histology" in mention.traits:
+        draft = Draft(Kind.HISTOLOGY, passage, mention.start, mention.end, value=mention.concept, certainty=certainty)
+        draft.traits = mention.traits & _HISTOLOGY_TRAITS
+        yield draft
+
+
+def _study(passage: Passage, mention: Mention) -> Iterator[Draft]:
+    """A report is itself a study. A note's word for one counts when the note says that it was done."""
+    setting = passage.setting
+    if setting.section in ("plan", "family", "past"):
+        return
+    draft = Draft(Kind.STUDY, passage, mention.start, mention.end, value=mention.concept)
+    draft.method = Method.IMAGING if "imaging" in mention.traits else Method.TISSUE
+    if mention.concept == "resection":
+        done = any(m.concept in ("done", "after") and m.asserted for m in passage.sentence.mentions)
+        own = setting.genre is Genre.PATHOLOGY and setting.section != "history"
+        if not (done or own):
+            return
+        if not own:
+            draft.traits = frozenset({"recalled"})
+    yield draft
+
+
+def _is_stated(parsed: Parsed, passage: Passage, mention: Mention) -> bool:
+    if (
+        mention.mode is Mode.UNASSERTED
+        and "weak" in mention.traits
+        or mention.mode is Mode.DENIED
+        and "weak" in mention.traits
+    ):
+        return False
+    mentions = passage.sentence.mentions
+    if "digit" in mention.traits:  # kidney disease has stages too
+        return any("cancer" in other.traits and abs(other.start - mention.start) < 40 for other in mentions)
+    if "group" in mention.traits:
+        return not any(
+            other.concept == "staged_illness" and abs(other.start - mention.start) < 40 for other in mentions
+        )
+    if "weak" not in mention.traits:
+        return True
+    if "n" in mention.traits and _NAMES_NODES.match(parsed.repaired.text, mention.end):
+        return False
+    index = parsed.passages.index(passage) if len(mentions) == 1 else 0
+    nearby = [*parsed.passages[index - 1].sentence.mentions[-2:], *mentions] if index else mentions
+    return any(other.concept in ("stage", "category") and 0 <= mention.start - other.end < 30 for other in nearby)
+
+
+def _stated(passage: Passage, mention: Mention) -> Draft:
+    axis = next(axis for axis in ("group", "t", "n", "m") if axis in mention.traits)
+    draft = Draft(Kind.STATED, passage, mention.start, mention.end, site=axis, value=mention.concept)
+    draft.traits = frozenset(trait[1:] for trait in mention.traits if trait[0] == "@")
+    if mention.mode is Mode.POSSIBLE:
+        draft.certainty = Certainty.POSSIBLE
+    return draft
+
+
+def _other_cancers(passage: Passage) -> Iterator[Draft]:
+    mentions = passage.sentence.mentions
+    subjects = [mention for mention in mentions if mention.role is Role.SUBJECT]
+    if not subjects or passage.setting.section == "family" or any(m.concept == "family" for m in subjects):
+        return
+    past = passage.setting.section in ("past", "history") or any(
+        mention.concept in ("history", "prior") or mention.role is Role.DATE for mention in mentions
+    )
+    for mention in subjects:
+        if mention.asserted and mention.concept not in ("patient", "unrelated"):
+            draft = Draft(Kind.DIAGNOSIS, passage, mention.start, mention.end, site=mention.concept)
+            draft.certainty, draft.traits = CERTAINTY_OF[mention.mode], frozenset({"past"} if past else ())
+            yield draft

@@ -1,0 +1,173 @@
+"""A document taken through the layers of the grammar, as far as statements."""
+
+import datetime
+from dataclasses import dataclass, field
+
+from tumorboard.evidence import Document, Method, Quote
+from tumorboard.reading.dates import as_date
+from tumorboard.reading.lexicon import Lexicon
+from tumorboard.reading.mention import NOUNS, Mention, Mode, Role
+from tumorboard.reading.places import find_places, settle_weak_sites
+from tumorboard.reading.repair import Repaired, repair
+from tumorboard.reading.scan import scan
+from tumorboard.reading.scope import apply_modes
+from tumorboard.reading.sentences import Phrase, Sentence, split_phrases, split_sentences
+from tumorboard.reading.setting import Genre, Setting, SettingTracker, genre_of
+from tumorboard.reading.sizes import Size, read_sizes
+from tumorboard.reading.statements import Statement, gather
+
+_DEFINITION_REACH = 420  # characters that a printed definition of a category can run to
+_HEADER = 400  # characters within which a date is the document's own
+_LONGEST_QUOTE = 300
+_SILENT_SECTIONS = frozenset({"family", "technique"})
+_SAYS_SOMETHING = NOUNS | {Role.SITE, Role.QUALITY, Role.SIZE, Role.RATIO, Role.RELATION, Role.EFFECT}
+
+
+@dataclass(slots=True, eq=False)
+class Passage:
+    """A sentence in its setting."""
+
+    sentence: Sentence
+    setting: Setting
+    own: list[Phrase]
+    """Its phrases, less those about a relative, another cancer or a printed definition."""
+    statements: list[Statement] = field(default_factory=list)
+    sizes: dict[Mention, Size] = field(default_factory=dict)
+
+
+@dataclass(slots=True, eq=False)
+class Parsed:
+    document: Document
+    repaired: Repaired
+    genre: Genre
+    date: datetime.date | None
+    passages: list[Passage]
+
+    def quote(self, start: int, end: int) -> Quote:
+        """Cut from the original, given offsets in the repaired text."""
+        text = self.repaired.text
+        while start < end - 1 and text[start] in " -*•":
+            start += 1
+        while end > start + 1 and text[end - 1] == " ":
+            end -= 1
+        return self.document.quote(*self.repaired.original(start, end))
+
+    def quote_around(self, sentence: Sentence, start: int, end: int) -> Quote:
+        """The whole sentence where it is short enough to read at a glance."""
+        wide = min(start, sentence.start), max(end, sentence.end)
+        return self.quote(*wide) if wide[1] - wide[0] <= _LONGEST_QUOTE else self.quote(start, end)
+
+
+def parse(document: Document, lexicon: Lexicon) -> Parsed:
+    repaired = repair(document.text, lexicon)
+    text = repaired.text
+    mentions = scan(repaired, lexicon)
+    genre = genre_of(document.kind, mentions)
+    tracker = SettingTracker(genre)
+    passages: list[Passage] = []
+    previous: Statement | None = None
+    defined_until = 0
+    newest_first = False
+    for sentence in split_sentences(text, mentions):
+        if not sentence.mentions:
+            previous = None
+            continue
+        sentence.phrases = split_phrases(sentence.mentions)
+        apply_modes(sentence.phrases)
+        passage = Passage(sentence, tracker.enter(sentence), [])
+        passages.append(passage)
+        defined_until = _skip_definition(passage, text, defined_until)
+        _leave_out_others(passage)
+        if sentence.heading or sentence.part:
+            previous = None
+        newest_first = _column_order(sentence, newest_first)
+        if any(mention.role in _SAYS_SOMETHING for phrase in passage.own for mention in phrase.mentions):
+            settle_weak_sites(sentence, lexicon.anatomy, passage.setting.method is Method.TISSUE)
+            passage.sizes = read_sizes(text, sentence, newest_first)
+            passage.statements = gather(passage.own, *find_places(passage.own, lexicon.anatomy), previous)
+            if passage.statements:
+                last = passage.statements[-1]
+                previous = last.about or last
+        else:
+            previous = None
+    return Parsed(document, repaired, genre, document.date or _own_date(mentions), passages)
+
+
+def _skip_definition(passage: Passage, text: str, defined_until: int) -> int:
+    """ "pT2: tumour over 3 cm, or invading the pleura" prints what T2 means, and reports none of it."""
+    sentence = passage.sentence
+    has_label = any(mention.concept == "colon" for mention in sentence.mentions)
+    has_definition_words = any(mention.concept == "definition" for mention in sentence.mentions)
+    if (
+        sentence.start < defined_until
+        and not (sentence.heading or sentence.part)
+        and (has_definition_words or not has_label)
+    ):
+        return defined_until
+    passage.own = sentence.phrases
+    for index, phrase in enumerate(sentence.phrases):
+        for at, mention in enumerate(phrase.mentions):
+            defines = mention.role is Role.STATED and "group" not in mention.traits
+            if defines and passage.setting.genre is Genre.PATHOLOGY and _introduces(text, phrase, at):
+                passage.own = [*sentence.phrases[:index], Phrase(phrase.lead, phrase.mentions[: at + 1])]
+                return mention.end + (_DEFINITION_REACH if "t" in mention.traits else 0)
+    if has_definition_words:
+        passage.own = []
+    return 0
+
+
+def _introduces(text: str, phrase: Phrase, at: int) -> bool:
+    category = phrase.mentions[at]
+    alone = not any(mention.role is Role.STATED for mention in phrase.mentions[max(0, at - 1) : at])
+    bare_group = "weak" in category.traits and "n" in category.traits  # "N1: 2/5" names a group of nodes
+    return alone and not bare_group and text[category.end : category.end + 2].lstrip()[:1] in (":", "-")
+
+
+def _leave_out_others(passage: Passage) -> None:
+    """From the mention of a relative or another cancer, the sentence is about them until it returns to ours."""
+    if passage.setting.section in _SILENT_SECTIONS:
+        passage.own = []
+    if not any(mention.role is Role.SUBJECT for mention in passage.sentence.mentions):
+        return
+    kept: list[Phrase] = []
+    about: str | None = None
+    for phrase in passage.own:
+        other = next((m for m in phrase.mentions if m.role is Role.SUBJECT and m.mode is not Mode.DENIED), None)
+        if other and other.concept == "patient":
+            about = None
+        elif other and (other.concept != "family" or _has_illness(passage.sentence, other)):
+            about = about if about == "family" else other.concept
+        elif about and (phrase.lead == "turn" or about != "family") and _returns(phrase):
+            about = None
+        if about is None:
+            kept.append(phrase)
+    passage.own = kept
+
+
+def _has_illness(sentence: Sentence, relative: Mention) -> bool:
+    """ "Her sister had lung cancer", not "seen with her sister to discuss her lung cancer"."""
+    before = [mention for mention in sentence.mentions if 0 <= relative.start - mention.end <= 6]
+    return "firm" in relative.traits or not any(mention.concept == "with" for mention in before)
+
+
+def _returns(phrase: Phrase) -> bool:
+    return any("organ" in m.traits or "ours" in m.traits or m.concept == "now" for m in phrase.mentions)
+
+
+def _column_order(sentence: Sentence, newest_first: bool) -> bool:
+    times = [mention.concept for mention in sentence.mentions if mention.role is Role.TIME]
+    if times in (["prior", "now"], ["now", "prior"]) and not any(m.role is Role.SIZE for m in sentence.mentions):
+        return times[0] == "now"
+    return newest_first
+
+
+def _own_date(mentions: list[Mention]) -> datetime.date | None:
+    """The first full date of the header, unless it is a birth date or that of an earlier study."""
+    for index, mention in enumerate(mentions):
+        if mention.start > _HEADER or mention.role in (Role.SIZE, Role.SPREAD):
+            break
+        if mention.role is Role.DATE:
+            cues = [m for m in mentions[max(0, index - 5) : index] if mention.start - m.end < 30]
+            if not any(m.concept in ("birth", "prior", "technique", "history") for m in cues):
+                return as_date(mention)
+    return None

@@ -1,0 +1,127 @@
+"""Sites joined to their sides. A composite ("bilateral hilar and 4R") becomes single places."""
+
+from dataclasses import dataclass
+
+from tumorboard.evidence import Side
+from tumorboard.evidence.anatomy import Anatomy, Site
+from tumorboard.reading.mention import NOUNS, Mention, Role
+from tumorboard.reading.sentences import Phrase, Sentence
+
+_REACH = 32  # characters between a side and its site
+_CARRIES_SIDE = frozenset({"and", "or", "list"})
+
+
+@dataclass(slots=True, eq=False)
+class Place:
+    name: str
+    site: Site
+    side: Side | None
+    mention: Mention
+    size: Mention | None = None
+    ratio: Mention | None = None
+
+    @property
+    def family(self) -> str:
+        """Places of one family can share a list."""
+        facets = self.site.facets
+        return "part" if "part" in facets else "nodes" if facets & {"station", "nodal"} else "elsewhere"
+
+    @property
+    def detail(self) -> str | None:
+        """Which bone, or which part of the brain, so that lesions can be counted."""
+        return next((trait[1:] for trait in self.mention.traits if trait[0] == "@"), None)
+
+
+def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> None:
+    """Keep "L4", "2L" or "#3" as a site only where the rest of its sentence bears that out."""
+    mentions = sentence.mentions
+    weak = [m for m in mentions if m.role is Role.SITE and m.traits & {"weak", "roman", "hash"}]
+    if not weak:
+        return
+    firm = [anatomy.site[m.concept] for m in mentions if m.role is Role.SITE and m not in weak]
+    named_station = any("station" in site.facets for site in firm)
+    nodal = named_station or any(m.role is Role.NODE for m in mentions)
+    skeleton = anatomy.site[anatomy.spine].as_organ
+    bony = any("bony" in m.traits or m.concept in (anatomy.spine, skeleton) for m in mentions if m not in weak)
+    diseased = not tissue and any(m.role in (Role.SPREAD, Role.LESION) for m in mentions)
+    for mention in weak:
+        if "roman" in mention.traits:
+            keep = not any(site.facets & {"nodal", "organ"} for site in firm) or named_station
+        elif "hash" in mention.traits:
+            keep = not (tissue and named_station) and int(mention.concept.rpartition("_")[2]) > (4 if tissue else 2)
+        elif "level" in mention.traits:
+            lumbar = any(trait.startswith("@l") for trait in mention.traits)
+            low = not any(trait[:2] in ("@c", "@s") or trait in ("@t1", "@t2") for trait in mention.traits)
+            keep = bony or (diseased and low and not (lumbar and nodal))
+        else:
+            letter_first = not mention.traits & {"left"} and mention.concept != anatomy.numbered.get(2)
+            keep = (nodal and not bony) or (tissue and not bony and (letter_first or "left" in mention.traits))
+            keep = keep and (nodal or bool(mention.traits & {"left", "right"}))
+        if not keep:
+            mention.role = Role.IGNORED
+
+
+def find_places(phrases: list[Phrase], anatomy: Anatomy) -> tuple[dict[Phrase, list[Place]], dict[Phrase, Side]]:
+    """The places of each phrase, and the side of each phrase that has a side and no site for it."""
+    places: dict[Phrase, list[Place]] = {}
+    loose: dict[Phrase, Side] = {}
+    last: Place | None = None
+    waiting: Side | None = None
+    for phrase in phrases:
+        own, spare = _places_in(phrase, anatomy, waiting)
+        waiting = None
+        if own:
+            _borrow_side(own[0], last, phrase)
+            places[phrase], last = own, own[-1]
+        elif spare and all(m.role in (Role.SIDE, Role.LINK, Role.STUDY) for m in phrase.mentions):
+            if last and last.side is None and phrase.lead in ("comma", "colon"):
+                last.side = spare  # "Lung, left"
+            else:
+                waiting = loose[phrase] = spare  # "right and left hilar"
+        elif spare:
+            loose[phrase] = spare
+    return places, loose
+
+
+def _places_in(phrase: Phrase, anatomy: Anatomy, waiting: Side | None) -> tuple[list[Place], Side | None]:
+    places: list[Place] = []
+    side: Mention | None = None
+    for mention in phrase.mentions:
+        role = mention.role
+        if role is Role.SIDE:
+            side = mention
+        elif role is Role.SITE:
+            site = anatomy.site[mention.concept]
+            own = Side.LEFT if "left" in mention.traits else Side.RIGHT if "right" in mention.traits else None
+            near = Side(side.concept) if side and mention.start - side.end <= _REACH else None
+            if waiting and not places:
+                near = Side.BOTH if near and near is not waiting else waiting
+            if not near and places and places[-1].site.facets & site.facets & {"part", "station"}:
+                near = places[-1].side if places[-1].side is not Side.BOTH or "numbered" not in mention.traits else None
+            chosen = None if "midline" in site.facets else site.side or own or near
+            places.append(Place(mention.concept, site, chosen, mention))
+            side = None
+        elif places and role is Role.RATIO and not places[-1].ratio:
+            places[-1].ratio = mention
+    if side and places and places[-1].side is None and "midline" not in places[-1].site.facets:
+        places[-1].side, side = Side(side.concept), None  # "hilar node on the left"
+    for place, other in zip(places, places[1:], strict=False):
+        if place.side is None and "midline" not in place.site.facets and place.family == other.family:
+            place.side = other.side  # "upper lobe of the left lung", "hilar (10R)"
+    return places, Side(side.concept) if side else waiting if not places else None
+
+
+def _borrow_side(place: Place, last: Place | None, phrase: Phrase) -> None:
+    """ "Right hilar and paratracheal". A side never carries over to a numbered station."""
+    if place.side or not last or place.family != last.family or place.site.facets & {"midline"}:
+        return
+    if "numbered" in place.mention.traits or place.family == "elsewhere":
+        return
+    if place.family == "part":
+        place.side = last.side if last.side is not Side.BOTH else None
+    elif phrase.lead in _CARRIES_SIDE and not last.site.side and not _opens_with_noun(phrase, place):
+        place.side = last.side
+
+
+def _opens_with_noun(phrase: Phrase, place: Place) -> bool:
+    return any(mention.role in NOUNS and mention.start < place.mention.start for mention in phrase.mentions)

@@ -1,0 +1,154 @@
+"""Undo what printing and OCR did to a text, and remember the way back to the original.
+
+Line ends and full stops are weighed without regard to case, so that a report in capitals reads like any other.
+"""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from tumorboard.reading.characters import fold, is_chinese, searchable
+from tumorboard.reading.lexicon import Layout, Lexicon
+
+_SPELT_OUT = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "㎝": "cm", "㎜": "mm"} | dict.fromkeys(
+    "\u00ad\u200b\u200c\u200d\u2060\ufeff", ""
+)
+_GAP = re.compile(r"\.\s+|\s\s+|[^\S ]")
+_GAP_OR_ODDITY = re.compile(rf"{_GAP.pattern}|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])|[{''.join(_SPELT_OUT)}]")
+_LINE_END = re.compile(r"[\n\r\f\v\u2028\u2029\x85]")
+_WORD = re.compile(r"[a-z]{0,20}")
+_NEW_ITEM = re.compile(r"[-*•·●▪■>#]+ |\(?[a-z0-9]{1,2}[.)、]\D|[\[①-⑳]|[^\W\d][^\n.:;,，。()]{0,45}:")
+_COLUMNS = re.compile(r"[^\s.](?: {3}|\t|\u3000|\s?\|)")
+_JOINED_BY_STOPS = re.compile(r"(?:,| of| the| and| is| for)\.\s")
+_FULL_LINE = 0.8
+_NEIGHBOURS = 400  # characters on either side whose longest line shows the width of the page
+
+
+@dataclass(frozen=True, slots=True)
+class Repaired:
+    text: str
+    breaks: list[int]
+    """Where a line ended on purpose."""
+    shifted_at: list[int]
+    shifts: list[int]
+
+    def original(self, start: int, end: int) -> tuple[int, int]:
+        first = self.shifts[bisect_right(self.shifted_at, start) - 1]
+        last = self.shifts[bisect_right(self.shifted_at, end - 1) - 1]
+        return start + first, end + last
+
+
+def repair(original: str, lexicon: Lexicon) -> Repaired:
+    text = fold(original)
+    page = _Page(text, lexicon)
+    pieces: list[str] = []
+    breaks: list[int] = []
+    shifted_at, shifts = [0], [0]
+    copied = length = 0
+    for gap in (_GAP if text.isascii() else _GAP_OR_ODDITY).finditer(text):
+        start, end = gap.span()
+        found = gap[0]
+        if found[0] == "." and not page.is_false_stop(start, end):
+            if found == ". ":
+                continue
+            filler = ". "
+        elif found in _SPELT_OUT:
+            filler = _SPELT_OUT[found]
+        elif found[0] != "." and _LINE_END.search(found):
+            runs_on = page.runs_on(start, end)
+            if runs_on and page.splits_word(start, end):
+                start, filler = start - 1, ""
+            else:
+                filler = page.space(start, end, runs_on)
+            if not runs_on:
+                breaks.append(length + start - copied)
+        else:
+            filler = page.space(start, end, runs_on=False)
+        pieces += (text[copied:start], filler)
+        length += start - copied + len(filler)
+        copied = end
+        if end - length != shifts[-1]:
+            shifted_at.append(length)
+            shifts.append(end - length)
+    pieces.append(text[copied:])
+    return Repaired("".join(pieces), breaks, shifted_at, shifts)
+
+
+class _Page:
+    """Answers questions about the gap between `text[:start]` and `text[end:]`."""
+
+    def __init__(self, text: str, lexicon: Lexicon) -> None:
+        self.text = text
+        self.words: Layout = lexicon.layout
+        self.known = lexicon.by_form
+        self.joined_by_stops = len(_JOINED_BY_STOPS.findall(text)) >= 2
+        self.widths: dict[int, int] = {}
+
+    def word_before(self, start: int) -> str:
+        tail = self.text[max(0, start - 16) : start].rsplit(None, 1)
+        return tail[-1].lstrip("(\"'") if tail else ""
+
+    def word_after(self, end: int) -> str:
+        word = _WORD.match(self.text, end)
+        return word[0] if word else ""
+
+    def is_false_stop(self, start: int, end: int) -> bool:
+        before, words = self.word_before(start), self.words
+        if before in words.abbreviations or before.endswith(","):
+            return True
+        if not self.joined_by_stops:
+            return False
+        if before == "x" or before == "a":  # also "level X." and "specimen A."
+            return self.text[end : end + 1].isdigit()
+        if before in words.never_last:
+            return True
+        if before in words.seldom_last:
+            return not self.follows_colon(start - len(before))
+        after = self.word_after(end)
+        return after in words.never_first or after in words.seldom_first
+
+    def follows_colon(self, position: int) -> bool:
+        return self.text[max(0, position - 4) : position].rstrip().endswith(":")
+
+    def runs_on(self, start: int, end: int) -> bool:
+        text, words = self.text, self.words
+        if start == 0 or end == len(text) or text[start - 1] in "。;":
+            return False
+        before, after = self.word_before(start), self.word_after(end)
+        if before in words.never_last or text[start - 1] in ",，、(:" or text[end] in ",，、。):;":
+            return True
+        line = text[max(0, start - 200) : start].rpartition("\n")[2]
+        if _NEW_ITEM.match(text, end) and (":" in line or not after or len(after) < 3):
+            return False
+        if after in words.never_first or (before in words.seldom_last and not self.follows_colon(start - len(before))):
+            return True
+        if text.count("\n", start, end) > 1 or _COLUMNS.search(line):
+            return False
+        next_word = text[end : end + 30].split(None, 1)[0] if text[end].isascii() else text[end]
+        return _width(line) + 1 + _width(next_word) > _FULL_LINE * self.page_width(start)
+
+    def page_width(self, position: int) -> int:
+        block = position // _NEIGHBOURS
+        if block not in self.widths:
+            near = self.text[max(0, (block - 1) * _NEIGHBOURS) : (block + 2) * _NEIGHBOURS]
+            self.widths[block] = max(map(_width, near.splitlines()))
+        return self.widths[block]
+
+    def splits_word(self, start: int, end: int) -> bool:
+        if self.text[start - 1] != "-":
+            return False
+        return searchable(self.word_before(start)[:-1] + self.word_after(end)) in self.known
+
+    def space(self, start: int, end: int, runs_on: bool) -> str:
+        """Chinese has no spaces, and wraps anywhere, even inside a number."""
+        text = self.text
+        before, after = text[max(0, start - 1) : start], text[end : end + 1]
+        if is_chinese(before) and is_chinese(after):
+            return ""
+        if runs_on and (before == "-" or any(map(is_chinese, text[max(0, start - 10) : start]))):
+            return ""
+        return " "
+
+
+def _width(line: str) -> int:
+    return len(line) if line.isascii() else (len(line) + len(line.encode(errors="replace"))) // 2

@@ -1,0 +1,150 @@
+"""Which cue governs which mention. The rules hold for every term and language.
+
+A cue faces forward ("no", 未见) to the end of its phrase, and on along a list. One with the trait "back" ("is not
+seen", 待排) faces what came before it. An answer after a colon governs its label.
+"""
+
+from tumorboard.reading.mention import NOUNS, Mention, Mode, Role
+from tumorboard.reading.sentences import Phrase
+
+_MODES = {
+    "affirmed": Mode.AFFIRMED,
+    "probable": Mode.PROBABLE,
+    "possible": Mode.POSSIBLE,
+    "denied": Mode.DENIED,
+    "unasserted": Mode.UNASSERTED,
+}
+_STRONG = (Mode.DENIED, Mode.UNASSERTED)
+_LISTS = frozenset({"or", "list", "and", "comma"})
+_STRUCTURE = frozenset({Role.MODAL, Role.LINK, Role.HINT, Role.IGNORED, Role.HEADING, Role.DATE})
+_CLAIMS = frozenset({Role.RELATION, Role.SPREAD, Role.EFFECT, Role.QUALITY, Role.FLUID, Role.TIME})
+
+
+def apply_modes(phrases: list[Phrase]) -> None:
+    carried = Mode.AFFIRMED
+    for index, phrase in enumerate(phrases):
+        if carried is not Mode.AFFIRMED and not _continues_list(phrases, index, carried):
+            carried = Mode.AFFIRMED
+        carried = _govern(phrases, index, carried)
+        if phrase.lead == "colon":
+            _answer_label(phrases, index)
+
+
+def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
+    mentions = phrases[index].mentions
+    outside = inherited = mode
+    for at, mention in enumerate(mentions):
+        if mention.role is Role.LINK and mention.concept in ("open", "close"):
+            outside, mode = (mode, mode) if mention.concept == "open" else (outside, outside)
+        elif mention.role is not Role.MODAL:
+            mention.mode = mode
+            if mention.concept == "clear" and "answer" in mention.traits and mode is Mode.AFFIRMED:
+                _set(
+                    [other for other in mentions[:at] if other.role is not Role.SITE and _is_claim(other)], Mode.DENIED
+                )
+        elif mention.concept in _MODES:
+            sets = _MODES[mention.concept]
+            if _faces_back(mentions, at):
+                _govern_back(phrases, index, at, sets)
+            elif mode is Mode.DENIED and sets is Mode.DENIED and at and mentions[at - 1].role is Role.MODAL:
+                mode = Mode.AFFIRMED if mentions[at - 1].end + 1 >= mention.start else mode  # "not free of"
+            elif mode not in _STRONG or sets is Mode.AFFIRMED or (mode is inherited and at == 0):
+                mode = sets
+    return mode
+
+
+def _is_claim(mention: Mention) -> bool:
+    return mention.role in _CLAIMS or "malignant" in mention.traits
+
+
+def _faces_back(mentions: list[Mention], at: int) -> bool:
+    traits = mentions[at].traits
+    if "either" in traits:
+        return not any(other.role in NOUNS or _is_claim(other) for other in mentions[at + 1 :])
+    return "back" in traits
+
+
+def _govern_back(phrases: list[Phrase], index: int, at: int, mode: Mode) -> None:
+    mentions = phrases[index].mentions
+    if mode is Mode.AFFIRMED or any(other.concept == "prior" for other in mentions[at + 1 : at + 3]):
+        return  # "not seen on the prior scan" says that it is new
+    governed = mentions[:at]
+    _set(governed, mode)
+    if not any(other.role not in _STRUCTURE for other in governed) and phrases[index].lead == "" and index:
+        index -= 1
+        _set(phrases[index].mentions, mode)
+    listed = False
+    while index and (phrases[index].lead in ("and", "or", "list") or (listed and phrases[index].lead == "comma")):
+        index -= 1
+        listed = True
+        if _stands_alone(phrases[index]):
+            break
+        _set(phrases[index].mentions, mode)
+
+
+def _set(mentions: list[Mention], mode: Mode) -> None:
+    for mention in mentions:
+        if mention.mode not in _STRONG:
+            mention.mode = mode
+
+
+def _stands_alone(phrase: Phrase) -> bool:
+    """Whether it has a verb or a measurement of its own, and so is no mere item of a list."""
+    return any(mention.role in (Role.SIZE, Role.RATIO) or "verb" in mention.traits for mention in phrase.mentions)
+
+
+def _continues_list(phrases: list[Phrase], index: int, mode: Mode) -> bool:
+    phrase, previous = phrases[index], phrases[index - 1]
+    headless = not any(mention.role in NOUNS or mention.role is Role.RELATION for mention in previous.mentions)
+    if phrase.lead == "":
+        return mode in _STRONG and bool(phrase.mentions) and phrase.mentions[0].role not in (Role.SITE, Role.SIDE)
+    if phrase.lead == "colon":  # "Not detected: A, B"
+        return bool(previous.mentions) and previous.mentions[-1].role is Role.MODAL
+    if phrase.lead not in _LISTS:
+        return False
+    if phrase.lead == "or" or (headless and _ends_open(previous)):
+        return True
+    if _stands_alone(phrase):
+        return False
+    if phrase.lead == "list" or _closed_by_or(phrases, index):
+        return True
+    specific = (Role.QUALITY, Role.QUANTITY, Role.SIDE, Role.BENIGN)
+    return not any(mention.role in specific or "numbered" in mention.traits for mention in phrase.mentions)
+
+
+def _ends_open(phrase: Phrase) -> bool:
+    return bool(phrase.mentions) and phrase.mentions[-1].role in (Role.SITE, Role.SIDE, Role.QUALITY)
+
+
+def _closed_by_or(phrases: list[Phrase], index: int) -> bool:
+    for phrase in phrases[index + 1 :]:
+        if phrase.lead != "comma":
+            return phrase.lead == "or"
+        if any(mention.role is Role.MODAL and mention.concept == "denied" for mention in phrase.mentions):
+            return False
+    return False
+
+
+def _answer_label(phrases: list[Phrase], index: int) -> None:
+    """ "Pleural invasion: no". A label claims nothing by itself, so one with no answer is unasserted."""
+    first = index - 1
+    while first and phrases[first].lead not in ("colon", "turn", "pause"):
+        first -= 1
+    label = [mention for phrase in phrases[first:index] for mention in phrase.mentions if _is_claim(mention)]
+    if not label or any(mention.role is Role.MODAL for mention in phrases[index - 1].mentions[-1:]):
+        return
+    answer = [m for m in phrases[index].mentions if m.role not in (Role.LINK, Role.HINT, Role.IGNORED, Role.HEADING)]
+    mode = _mode_of_answer(answer)
+    if mode is not Mode.AFFIRMED:
+        _set([mention for mention in label if mention.role is not Role.LESION or len(answer) == 1], mode)
+
+
+def _mode_of_answer(answer: list[Mention]) -> Mode:
+    if not answer:
+        return Mode.UNASSERTED
+    first = answer[0]
+    if first.role is Role.MODAL:
+        return _MODES.get(first.concept, Mode.AFFIRMED)
+    if first.concept == "clear" or (first.role in (Role.QUANTITY, Role.RATIO) and first.values[:1] == (0,)):
+        return Mode.DENIED
+    return Mode.POSSIBLE if first.concept == "indeterminate" else Mode.AFFIRMED

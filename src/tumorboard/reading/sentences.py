@@ -1,0 +1,180 @@
+"""Mentions grouped into sentences, and sentences into phrases that each speak of one thing."""
+
+import re
+from dataclasses import dataclass, field
+
+from tumorboard.reading.mention import NO_TRAITS, NOUNS, Mention, Role
+
+_PART = re.compile(
+    r" ?(?:[-*•·●]+ ?)?(?:(?:part|specimen) )?\(?([a-z]|\d\d?)(?:-(?:[a-z]|\d\d?))?(?:\.\)?(?!\d)|\)|:|、(?!\d))"
+)
+_ENDS_SENTENCE = frozenset({"stop", "line"})
+_OPENS_LABEL = frozenset({Role.SITE, Role.NODE, Role.THING, Role.RELATION, Role.MEASURE, Role.STUDY, Role.HEADING})
+_ANSWERS = frozenset({Role.MODAL, Role.QUALITY, Role.SIZE, Role.RATIO, Role.QUANTITY, Role.BENIGN, Role.STATED})
+_ATTRIBUTES = frozenset({Role.SITE, Role.SIDE, Role.QUALITY, Role.QUANTITY, Role.TIME, Role.IGNORED, Role.HINT})
+_LONGEST_SENTENCE = 200  # mentions; a longer run has lost its punctuation, and is cut so that time stays linear
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    lead: str
+    """The separator before it: start, comma, and, or, list, pause, with, turn, colon, or "" if there is none."""
+    mentions: list[Mention]
+
+    def first(self, role: Role) -> Mention | None:
+        for mention in self.mentions:
+            if mention.role is role:
+                return mention
+        return None
+
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    start: int
+    end: int
+    mentions: list[Mention]
+    part: str | None = None
+    """The letter or number that lists it."""
+    heading: Mention | None = None
+    phrases: list[Phrase] = field(default_factory=list)
+
+
+def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
+    sentences: list[Sentence] = []
+    start, part = _after_part(text, 0)
+    run: list[Mention] = []
+    colon = -1
+    for mention in [*mentions, Mention(Role.SEPARATOR, "stop", NO_TRAITS, len(text), len(text))]:
+        if mention.start < start:
+            continue
+        if mention.role is Role.SEPARATOR:
+            if mention.concept in _ENDS_SENTENCE or len(run) > _LONGEST_SENTENCE:
+                if mention.start > start:
+                    sentences.append(_sentence(text, start, mention.start, run, part))
+                    part = None
+                start, listed = _after_part(text, mention.end)
+                run, colon, part = [], -1, listed or part
+                continue
+            if mention.concept == "colon":
+                if cut := _start_of_label(run, colon):
+                    sentences.append(_sentence(text, start, run[cut].start, run[:cut], part))
+                    start, run, part = run[cut].start, run[cut:], None
+                colon = len(run)
+                if run and run[-1].role is Role.HEADING and len(run) <= 3:
+                    sentences.append(Sentence(start, mention.end, run, part, run[-1]))
+                    (start, part), run, colon = _after_part(text, mention.end), [], -1
+                    continue
+        run.append(mention)
+    return sentences
+
+
+def _after_part(text: str, position: int) -> tuple[int, str | None]:
+    found = _PART.match(text, position)
+    if not found or (found[1] == "7" and found[0].endswith((":", "、"))):
+        return position, None
+    return found.end(), found[1]
+
+
+def _sentence(text: str, start: int, end: int, run: list[Mention], part: str | None) -> Sentence:
+    heading = None
+    for mention in run[:2]:
+        if mention.role is Role.HEADING and mention.start - start <= 8:
+            alone = end - mention.end <= 3 or text[mention.end] in "]"
+            heading = mention if alone or "firm" in mention.traits else None
+    return Sentence(start, end, run, part, heading)
+
+
+def _start_of_label(run: list[Mention], colon: int) -> int | None:
+    """Where the fields of a form have run together, the next label starts after the last one's answer."""
+    if run and run[-1].role is Role.HEADING and len(run) > 3:
+        return len(run) - 1
+    answered = False
+    for index in range(colon + 1, len(run) if colon >= 0 else 0):
+        mention = run[index]
+        if answered and mention.start >= run[index - 1].end and _opens_label(mention):
+            return index - 1 if run[index - 1].role is Role.SIDE else index
+        answered = answered or mention.role in _ANSWERS or "histology" in mention.traits
+    return None
+
+
+def _opens_label(mention: Mention) -> bool:
+    return mention.role in _OPENS_LABEL or "label" in mention.traits
+
+
+def split_phrases(mentions: list[Mention]) -> list[Phrase]:
+    phrases = [Phrase("start", [])]
+    current = phrases[0].mentions
+    noun = placed = closed = False
+    for index, mention in enumerate(mentions):
+        role = mention.role
+        if role is Role.SEPARATOR:
+            if current:
+                current, noun, placed, closed = [], False, False, False
+                phrases.append(Phrase(mention.concept, current))
+            elif len(phrases) > 1 and mention.concept != "comma" and phrases[-1].lead not in ("colon", "turn", "pause"):
+                phrases[-1].lead = mention.concept  # ", and"; or words that mean nothing to us lay between
+            continue
+        if current and mention.start >= current[-1].end and _opens_phrase(mentions, index, noun, placed, closed):
+            moved = _leading_cues(current, mention)
+            current, noun, placed, closed = moved, False, False, False
+            phrases.append(Phrase("", current))
+        current.append(mention)
+        if role is Role.SITE:
+            placed = True
+        elif role in NOUNS:
+            noun = True
+        elif placed and (role is Role.RATIO or "answer" in mention.traits):
+            closed = True
+    return phrases
+
+
+def _opens_phrase(mentions: list[Mention], index: int, noun: bool, placed: bool, closed: bool) -> bool:
+    """Whether a new phrase starts here although no separator says so."""
+    mention = mentions[index]
+    role = mention.role
+    if role is Role.MODAL:
+        return noun and mention.concept in ("denied", "probable", "possible") and "back" not in mention.traits
+    if role is Role.RELATION:
+        return noun and _has_object(mentions, index)
+    if role is Role.SPREAD:
+        return noun and "opens" in mention.traits
+    if role is Role.SITE or role is Role.SIDE:
+        previous = mentions[index - 1].role
+        if previous is Role.LINK or previous is Role.SIDE or previous is Role.SITE:
+            return False
+        return (closed and "numbered" in mention.traits) or (
+            noun and (placed or closed) and _heads_next(mentions, index)
+        )
+    return (
+        role is Role.FLUID and noun and placed and mentions[index - 1].role not in (Role.SITE, Role.LINK, Role.SPREAD)
+    )
+
+
+def _has_object(mentions: list[Mention], index: int) -> bool:
+    for mention in mentions[index + 1 : index + 8]:
+        if mention.role is Role.SEPARATOR:
+            return False
+        if mention.role in (Role.SITE, Role.NODE, Role.THING) or "touches" in (mentions[index].concept,):
+            return True
+    return False
+
+
+def _heads_next(mentions: list[Mention], index: int) -> bool:
+    """Whether the place at `index` belongs to a noun that follows it: "肺癌|脑转移"."""
+    for mention in mentions[index + 1 : index + 8]:
+        if mention.role not in _ATTRIBUTES and mention.concept != "list":
+            return mention.role in NOUNS or mention.role is Role.RELATION or "verb" in mention.traits
+    return False
+
+
+def _leading_cues(current: list[Mention], opener: Mention) -> list[Mention]:
+    """Take from the end of a phrase the cues that stand right before the next one's first word."""
+    cut = len(current)
+    movable = (Role.MODAL,) if opener.role in (Role.RELATION, Role.MODAL) else (Role.QUANTITY, Role.QUALITY)
+    while cut > 1 and current[cut - 1].role in movable and not current[cut - 1].traits & {"back", "answer"}:
+        if opener.start - current[cut - 1].end > 16 or not opener.concept.isascii():
+            break
+        cut -= 1
+    moved = current[cut:]
+    del current[cut:]
+    return moved

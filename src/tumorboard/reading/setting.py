@@ -1,0 +1,147 @@
+"""Where a sentence stands: in what kind of document, under what heading, about whom, and when."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tumorboard.evidence import Authority, Method
+from tumorboard.reading.mention import Mention, Mode, Role
+from tumorboard.reading.sentences import Sentence
+
+
+class Genre(StrEnum):
+    IMAGING = "imaging"
+    PATHOLOGY = "pathology"
+    NOTE = "note"
+
+
+_METHODS = {Genre.IMAGING: Method.IMAGING, Genre.PATHOLOGY: Method.TISSUE, Genre.NOTE: Method.CLINICAL}
+_KINDS = {
+    Genre.IMAGING: ("imag", "radiol", "ct", "pet", "mr", "x-ray", "xray"),
+    Genre.PATHOLOGY: ("patho", "cytol", "histol", "biops"),
+    Genre.NOTE: ("note", "letter", "clinic", "consult", "discharge"),
+}
+_AUTHORITY = {
+    "history": Authority.SECOND_HAND,
+    "gross": Authority.PROVISIONAL,
+    "frozen": Authority.PROVISIONAL,
+    "specimens": Authority.PROVISIONAL,
+    "conclusion": Authority.CONCLUSION,
+    "addendum": Authority.ADDENDUM,
+}
+# In a report these run for one sentence: the findings often follow with no heading of their own.
+_BRIEF = frozenset({"history", "technique", "family", "past", "plan"})
+_TITLE_REACH = 45  # characters before the name of a study that still let it be a title
+
+
+@dataclass(slots=True)
+class Setting:
+    genre: Genre
+    method: Method
+    section: str = "body"
+    study: Mention | None = None
+    """The study that this very sentence names."""
+
+    @property
+    def authority(self) -> Authority:
+        if self.genre is Genre.NOTE:
+            return Authority.SECOND_HAND
+        return _AUTHORITY.get(self.section, Authority.BODY)
+
+    @property
+    def describes_specimen(self) -> bool:
+        return self.section in ("gross", "specimens")
+
+
+def genre_of(kind: str | None, mentions: list[Mention]) -> Genre:
+    """By the document's own kind, else by the vote of its words. An early word is likely the title, and weighs more."""
+    for genre, names in _KINDS.items():
+        if kind and kind.lower().startswith(names):
+            return genre
+    votes = dict.fromkeys((Genre.NOTE, Genre.IMAGING, Genre.PATHOLOGY), 0.0)
+    for mention in mentions:
+        for genre in votes.keys() & mention.traits:
+            weight = 3 if mention.role is Role.HINT and genre == Genre.NOTE else 1
+            votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else Genre.IMAGING
+
+
+class SettingTracker:
+    def __init__(self, genre: Genre) -> None:
+        self.document_genre = self.genre = genre
+        self.section = self.lasting_section = "body"
+        self.brief_left = 0
+        self.told: Method | None = None
+
+    def enter(self, sentence: Sentence) -> Setting:
+        if sentence.heading:
+            self._open_section(sentence.heading.concept, len(sentence.mentions) == 1)
+        elif self.brief_left:
+            self.brief_left -= 1
+        else:
+            self.section = self.lasting_section
+        study = _study_named(sentence)
+        if study and self.section not in _BRIEF and _is_title(sentence, study):
+            self._open_report(study)
+        elif self.genre is not self.document_genre and any(_is_note_word(m) for m in sentence.mentions):
+            self.genre = self.document_genre if self.document_genre is Genre.NOTE else self.genre
+        if self.section in ("gross", "specimens") and any("histology" in m.traits for m in sentence.mentions):
+            return Setting(self.genre, self._method(sentence, study), "frozen", study)
+        return Setting(self.genre, self._method(sentence, study), self.section, study)
+
+    def _open_section(self, name: str, stands_alone: bool) -> None:
+        self.section, self.told = name, None
+        if name in _BRIEF:
+            self.brief_left = int(stands_alone)
+        else:
+            self.lasting_section, self.brief_left = name, 0
+
+    def _open_report(self, study: Mention) -> None:
+        """One file can hold several reports. A title starts the next."""
+        genre = Genre.IMAGING if "imaging" in study.traits else Genre.PATHOLOGY
+        if genre is not self.genre and self.document_genre is not Genre.NOTE:
+            self.genre = genre
+            self.section = self.lasting_section = "body"
+
+    def _method(self, sentence: Sentence, study: Mention | None) -> Method:
+        if self.genre is not Genre.NOTE:
+            if self.section in _BRIEF:
+                return Method.CLINICAL
+            if study and self.genre is Genre.PATHOLOGY and "imaging" in study.traits and not _names_tissue(sentence):
+                return Method.IMAGING
+            return _METHODS[self.genre]
+        carried, self.told = self.told, None
+        if study:
+            self.told = Method.IMAGING if "imaging" in study.traits else Method.TISSUE
+            return self.told
+        if any("pathology" in mention.traits and "histology" not in mention.traits for mention in sentence.mentions):
+            return Method.TISSUE
+        return carried or Method.CLINICAL
+
+
+def _is_note_word(mention: Mention) -> bool:
+    return mention.role is Role.HINT and "note" in mention.traits
+
+
+def _names_tissue(sentence: Sentence) -> bool:
+    return any("pathology" in mention.traits for mention in sentence.mentions)
+
+
+def _study_named(sentence: Sentence) -> Mention | None:
+    """The study whose results the sentence gives. In "CT-guided biopsy" that is the biopsy."""
+    named: Mention | None = None
+    for mention in sentence.mentions:
+        if mention.role is Role.STUDY and mention.mode is Mode.AFFIRMED and (not named or "imaging" in named.traits):
+            if named is None or "pathology" in mention.traits and mention.start - named.end < 25:
+                named = mention
+    return named
+
+
+def _is_title(sentence: Sentence, study: Mention) -> bool:
+    if study.start - sentence.start > _TITLE_REACH:
+        return False
+    for mention in sentence.mentions:
+        if mention.concept == "colon" and mention.start >= study.end:
+            return True
+        if mention.role in (Role.MODAL, Role.TIME, Role.QUALITY, Role.SIZE, Role.RELATION):
+            return False
+    return sentence.end - sentence.start < 70

@@ -1,0 +1,210 @@
+"""Nodes and metastases."""
+
+from collections.abc import Iterator
+
+from tumorboard.evidence import Certainty, Kind, Method, Side
+from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.reading.drafts import Draft
+from tumorboard.reading.mention import Mention, Mode, Role
+from tumorboard.reading.places import Place
+from tumorboard.reading.sizes import Sense, Size
+from tumorboard.reading.topics import Judged
+
+_ENLARGED_MM = 10
+_KEPT_TRAITS = frozenset({"other", "bulky", "isolated_cells", "widespread"})
+_CALLED = (Certainty.DEFINITE, Certainty.PROBABLE)
+_NEGATIVE = (Certainty.ABSENT, Certainty.BENIGN)
+
+
+def read_nodes(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) -> Iterator[Draft]:
+    places = [place for place in judged.places if place.family == "nodes"]
+    if judged.statement.role is not Role.NODE and not judged.nodal and not places:
+        return
+    if not places and (judged.abdominal or any("organ" in place.site.facets for place in judged.places)):
+        if (
+            judged.passage.setting.method is not Method.TISSUE
+            and judged.statement.role is Role.NODE
+            and not judged.signals.spread
+        ):
+            return  # nodes of the abdomen or beside an organ are not the regional ones
+    measured = _sizes_by_place(judged, places, sizes)
+    for place in places or [None]:
+        size = measured.get(place) or (
+            None if any(measured.keys() - {None}) and not judged.signals.abnormal else measured.get(None)
+        )
+        certainty = _node_certainty(judged, place, size)
+        if certainty is None:
+            continue
+        draft = _draft(Kind.NODE, judged, certainty)
+        name = _region(judged, place, anatomy)
+        draft.site, draft.side = (
+            name,
+            place.side if place and (place.side or "midline" in place.site.facets) else judged.statement.side,
+        )
+        draft.size_mm = min(size.values) if size else None
+        if "nodal" in anatomy.site[name].facets:
+            draft.kind = Kind.METASTASIS
+            _count_lesions(draft, judged, place)
+        elif ratio := (place.ratio if place else None) or (judged.signals.ratio if len(places) < 2 else None):
+            draft.count = int(ratio.values[0]) if certainty in _CALLED else 0
+            draft.examined = int(ratio.values[1]) if len(ratio.values) > 1 else None
+        if place and "ambiguous" in place.mention.traits:
+            draft.traits |= {"ambiguous"}
+        yield draft
+
+
+def _region(judged: Judged, place: Place | None, anatomy: Anatomy) -> str:
+    if place is None:
+        return anatomy.any_station
+    lower = place.site.below_diaphragm
+    if lower and "numbered" not in place.mention.traits:
+        if judged.abdominal or any("abdominal" in other.site.facets for other in judged.places):
+            return lower
+    return place.name
+
+
+def _sizes_by_place(judged: Judged, places: list[Place], sizes: dict[Mention, Size]) -> dict[Place | None, Mention]:
+    """A size between two places is the first's, unless the list gives its sizes first. Any other is the whole list's."""
+    found: dict[Place | None, Mention] = {}
+    core = [m for m in judged.statement.core if m.role is Role.SIZE and _is_present(m, sizes)]
+    if len(places) > 1 and len(core) > 1:
+        leading = core[0].start < places[0].mention.start
+        for mention in core:
+            before = [place for place in places if place.mention.start < mention.start]
+            after = [place for place in places if place.mention.start > mention.start]
+            found.setdefault(after[0] if leading and after else before[-1] if before else None, mention)
+        for place, other in zip(places, places[1:], strict=False):
+            if place.name == other.name and (size := found.get(place) or found.get(other)):
+                found[place] = found[other] = size
+        return found
+    rest = core + [m for m in judged.statement.comments if m.role is Role.SIZE and _is_present(m, sizes)]
+    return {None: min(rest, key=lambda size: min(size.values))} if rest else {}
+
+
+def _is_present(mention: Mention, sizes: dict[Mention, Size]) -> bool:
+    return mention in sizes and sizes[mention].sense is Sense.PRESENT
+
+
+def _node_certainty(judged: Judged, place: Place | None, size: Mention | None) -> Certainty | None:
+    certainty, signals, setting = judged.certainty, judged.signals, judged.passage.setting
+    if certainty is None:
+        return None
+    ratio = (place.ratio if place else None) or signals.ratio
+    if setting.method is Method.TISSUE or (
+        ratio and setting.method is Method.CLINICAL and judged.statement.role is Role.NODE
+    ):
+        return _sampled_certainty(judged, ratio, own_ratio=bool(place and place.ratio))
+    if place and place.mention.mode is Mode.DENIED and certainty not in _CALLED:
+        return Certainty.ABSENT
+    if signals.number == 0:
+        return Certainty.ABSENT
+    large = size is not None and min(size.values) > _ENLARGED_MM
+    if certainty is Certainty.DESCRIBED:
+        if large:
+            return Certainty.SUGGESTIVE
+        seen_small = size is not None or signals.quiet
+        return Certainty.ABSENT if seen_small else certainty if judged.statement.role is Role.NODE else None
+    if certainty is Certainty.SUGGESTIVE and signals.quiet and not large and "uptake" not in signals.traits:
+        return Certainty.POSSIBLE if "borderline" in signals.traits else Certainty.ABSENT
+    return certainty
+
+
+def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -> Certainty | None:
+    certainty, signals = judged.certainty, judged.signals
+    if "inadequate" in signals.traits and certainty not in _CALLED:
+        return None
+    if "isolated_cells" in signals.traits or signals.number == 0:
+        return Certainty.ABSENT
+    if ratio:
+        if ratio.values[0] == 0:
+            return Certainty.ABSENT
+        all_clear = certainty in _NEGATIVE and not (own_ratio and ratio.values[0] < ratio.values[-1])
+        return certainty if all_clear else Certainty.DEFINITE
+    if judged.passage.setting.describes_specimen and signals.spread is None:
+        return None  # a list of blocks: "tumour and hilar node"
+    if certainty in _CALLED and "tally" in signals.traits and not signals.number:
+        return Certainty.DEFINITE if any(m.role is Role.QUANTITY for m in judged.statement.comments) else None
+    return None if certainty in (Certainty.DESCRIBED, Certainty.SUGGESTIVE) else certainty
+
+
+def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
+    statement, signals, certainty = judged.statement, judged.signals, judged.certainty
+    if certainty is None or statement.role is Role.THING:
+        return
+    organs = [place for place in judged.places if "organ" in place.site.facets]
+    if statement.role is Role.FLUID:
+        yield from _read_effusions(judged, organs, anatomy)
+    elif not judged.places and statement.role is not Role.NODE and not judged.nodal:
+        general = signals.spread is not None or "distant" in signals.traits or "anywhere" in signals.traits
+        if general and (certainty is Certainty.ABSENT or certainty in _CALLED):
+            draft = _draft(Kind.METASTASIS, judged, certainty)
+            draft.traits |= {"distant"} if signals.traits & {"distant", "widespread"} else set()
+            yield draft
+    for place in organs if statement.role is not Role.FLUID else ():
+        if said := _organ_certainty(judged, place):
+            draft = _draft(Kind.METASTASIS, judged, said)
+            draft.site, draft.side = place.site.as_organ or place.name, place.side
+            if "structure" in place.site.facets and signals.spread is None:
+                draft.traits |= {"or_direct"}
+            _count_lesions(draft, judged, place)
+            yield draft
+
+
+def _organ_certainty(judged: Judged, place: Place) -> Certainty | None:
+    statement, signals, setting = judged.statement, judged.signals, judged.passage.setting
+    certainty = judged.certainty
+    if statement.role is Role.NODE and signals.spread is None and certainty is not Certainty.ABSENT:
+        return None
+    if certainty in _NEGATIVE or place.mention.mode is Mode.DENIED:
+        return certainty if certainty in _NEGATIVE else Certainty.ABSENT
+    if setting.method is Method.TISSUE:
+        is_specimen = statement.labelled or judged.label is not None or setting.study is not None
+        direct = "structure" in place.site.facets and not is_specimen
+        if setting.describes_specimen or certainty not in _CALLED or (direct and signals.spread is None):
+            return None
+    beside_primary = any(other.family == "part" for other in judged.places) and statement.role is Role.LESION
+    if beside_primary and signals.spread is None and not signals.traits & {"plural", "uptake"}:
+        return None  # "a right upper lobe mass near the pleura"
+    if certainty is Certainty.DESCRIBED and (statement.role is not Role.LESION or signals.quiet):
+        return None
+    return certainty
+
+
+def _read_effusions(judged: Judged, organs: list[Place], anatomy: Anatomy) -> Iterator[Draft]:
+    head, certainty = judged.statement.head, judged.certainty
+    assert head
+    assert certainty
+    cavities = [(place.site.fluid, place.side) for place in organs if place.site.fluid]
+    if not cavities and not organs:
+        default = next((site.fluid for site in anatomy.site.values() if site.fluid), None)
+        cavities = [(default, judged.statement.side)] if default and "effusion" in head.traits else []
+    for name, side in cavities:
+        draft = _draft(Kind.METASTASIS, judged, Certainty.DESCRIBED if certainty is Certainty.SUGGESTIVE else certainty)
+        draft.site, draft.side = name, side
+        yield draft
+
+
+def _draft(kind: Kind, judged: Judged, certainty: Certainty) -> Draft:
+    draft = Draft(
+        kind, judged.passage, *judged.span(), certainty=certainty, traits=judged.signals.traits & _KEPT_TRAITS
+    )
+    if certainty is Certainty.DEFINITE and "proven" in judged.signals.traits:
+        draft.method = Method.TISSUE
+    return draft
+
+
+def _count_lesions(draft: Draft, judged: Judged, place: Place | None) -> None:
+    """A number or a plural belongs to an organ only when the statement names no other."""
+    head, signals = judged.statement.head, judged.signals
+    organs = {other.site.as_organ or other.name for other in judged.places if other.family != "part"}
+    draft.lesion = place.detail if place else None
+    if place and (place.side is Side.BOTH or "plural" in place.mention.traits):
+        draft.traits |= {"several"}
+    if len(organs) > 1:
+        return
+    if signals.number:
+        draft.count = int(signals.number)
+    elif signals.several or (head and "plural" in head.traits) or "widespread" in signals.traits:
+        draft.traits |= {"several"}
+    elif head and head.role in (Role.LESION, Role.NODE, Role.SPREAD) and "uncounted" not in head.traits:
+        draft.count = 1

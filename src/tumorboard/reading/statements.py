@@ -1,0 +1,310 @@
+"""Phrases gathered into statements, each about one thing and the places where it is.
+
+A phrase that only names places joins the noun that its list belongs to. One that names no place and no new thing
+is a comment on what came before: "..., 3 cm, consistent with metastasis".
+"""
+
+from dataclasses import dataclass, field
+
+from tumorboard.evidence import Side
+from tumorboard.reading.mention import Mention, Mode, Role
+from tumorboard.reading.places import Place
+from tumorboard.reading.sentences import Phrase
+
+_RANK = {Role.RELATION: 0, Role.NODE: 1, Role.FLUID: 2, Role.LESION: 3, Role.SPREAD: 4, Role.BENIGN: 5, Role.THING: 6}
+_LISTS = frozenset({"and", "or", "list"})
+
+
+@dataclass(slots=True, eq=False)
+class Statement:
+    head: Mention | None
+    """Its noun, or its verb if it relates the tumour to a place. None if it only names places."""
+    places: list[Place]
+    core: list[Mention]
+    lead: str
+    side: Side | None = None
+    comments: list[Mention] = field(default_factory=list)
+    about: "Statement | None" = None
+    """For a relation, the statement that is its subject."""
+    labelled: bool = False
+    """It stands before a colon."""
+    open_list: bool = False
+
+    @property
+    def role(self) -> Role | None:
+        return self.head.role if self.head else None
+
+    @property
+    def is_nodal(self) -> bool:
+        if self.role is Role.NODE:
+            return True
+        return bool(self.places) and all(place.family == "nodes" for place in self.places)
+
+
+def gather(
+    phrases: list[Phrase], places: dict[Phrase, list[Place]], sides: dict[Phrase, Side], previous: Statement | None
+) -> list[Statement]:
+    """`previous` is the last sentence's statement, which this sentence may go on about."""
+    statements: list[Statement] = []
+    bare: list[Statement] = []
+    early: list[Mention] = []
+    for index, phrase in enumerate(phrases):
+        following = phrases[index + 1].lead if index + 1 < len(phrases) else None
+        piece = Statement(
+            _head_of(phrase), places.get(phrase, []), early + phrase.mentions, phrase.lead, sides.get(phrase)
+        )
+        piece.labelled, early = following == "colon", []
+        if not piece.places and not piece.head and _modifies_next(piece, following, bool(statements or bare)):
+            early = piece.core
+        elif _is_bare(piece) and (piece.places or piece.side):
+            bare.append(piece)
+        elif bare and not piece.places and not piece.head and _only_measures(piece):
+            bare[-1].core += piece.core
+        else:
+            _settle_list(statements, bare, piece)
+            subject = _subject(statements) or previous
+            if subject and _is_comment(piece, subject, same_sentence=bool(statements)):
+                _comment(statements, subject, piece)
+            else:
+                _append(statements, piece, subject)
+    _settle_list(statements, bare, None)
+    _share_predicates(statements)
+    return statements
+
+
+def _head_of(phrase: Phrase) -> Mention | None:
+    head: Mention | None = None
+    for mention in phrase.mentions:
+        rank = _RANK.get(mention.role)
+        if rank is not None and (head is None or rank < _RANK[head.role]):
+            head = mention
+    if head and head.role is Role.RELATION and (node := phrase.first(Role.NODE)) and head.concept == "invades":
+        return node  # "tumour invades a hilar node" and "the node is involved" are both about the node
+    return head
+
+
+def _is_predicated(piece: Statement) -> bool:
+    """Whether something is said after its places: "Station 7 is negative", "liver normal"."""
+    start = piece.places[0].mention.start if piece.places else 0
+    for mention in piece.core:
+        if mention.start >= start and (mention.role is Role.QUALITY or "back" in mention.traits):
+            return True
+    return False
+
+
+def _is_bare(piece: Statement) -> bool:
+    return piece.head is None and not _is_predicated(piece)
+
+
+def _only_measures(piece: Statement) -> bool:
+    return piece.lead != "colon" and not any(mention.role in (Role.QUALITY, Role.MODAL) for mention in piece.core)
+
+
+def _modifies_next(piece: Statement, following: str | None, has_subject: bool) -> bool:
+    """ "Enlarged and avid nodes": adjectives that a separator parts from their noun."""
+    if not piece.core or following not in ("and", "or", "comma", "list") or piece.lead == "colon":
+        return False
+    last = piece.core[-1]
+    if has_subject:
+        return following == "or" and last.role is Role.QUALITY
+    return (
+        last.role in (Role.QUALITY, Role.SIZE, Role.QUANTITY)
+        and "answer" not in last.traits
+        and last.concept != "benign"
+    )
+
+
+def _subject(statements: list[Statement]) -> Statement | None:
+    if not statements:
+        return None
+    last = statements[-1]
+    return last.about if last.role is Role.RELATION and last.about and not last.labelled else last
+
+
+def _head_first(statement: Statement) -> bool:
+    head = statement.head
+    return bool(head and (not statement.places or head.start <= statement.places[0].mention.start))
+
+
+def _fits(item: Statement, owner: Statement) -> bool:
+    """Whether a listed place can be one of the owner's."""
+    family = item.places[0].family if item.places else None
+    if family is None or owner.role in (Role.RELATION, Role.SPREAD, None) or not (owner.places or owner.is_nodal):
+        return True
+    if owner.role is Role.NODE:
+        return family == "nodes" or item.lead == "comma" and family == "part"
+    return owner.role is Role.THING or family != "part" or owner.places[0].family == "part" or _is_plural(owner)
+
+
+def _is_plural(statement: Statement) -> bool:
+    return bool(statement.head and statement.head.traits & {"plural", "uptake"})
+
+
+def _settle_list(statements: list[Statement], bare: list[Statement], following: Statement | None) -> None:
+    """Give each listed place to the statement before the list or the one after it."""
+    last = statements[-1] if statements else None
+    wanted = bool(following and following.places and not _head_first(following) and following.lead in _LISTS)
+    while bare and last and last.open_list and _fits(bare[0], last) and bare[0].lead not in ("turn", "pause", "with"):
+        if wanted and following and not _closes_a_list(bare) and _fits(bare[0], following) and bare[0].lead != "colon":
+            break
+        item = bare.pop(0)
+        _absorb(last, item)
+        last.open_list = item.lead not in ("and", "or") or not wanted
+    if not bare:
+        return
+    runs = _runs(bare)
+    if following and following.lead in (*_LISTS, "comma") and _takes_list(following):
+        kept = [item for item in runs[-1] if not _fits(item, following)]
+        for item in reversed(runs[-1]):
+            if item not in kept:
+                _absorb(following, item, before=True)
+        runs[-1] = kept
+    for run in filter(None, runs):
+        for item in run[1:]:
+            _absorb(run[0], item)
+        statements.append(run[0])
+    bare.clear()
+
+
+def _closes_a_list(bare: list[Statement]) -> bool:
+    return any(item.lead in ("and", "or") for item in bare)
+
+
+def _takes_list(following: Statement) -> bool:
+    if not following.places:
+        return following.role in (Role.NODE, Role.FLUID) or (following.side is not None and following.head is not None)
+    return not _head_first(following)
+
+
+def _runs(bare: list[Statement]) -> list[list[Statement]]:
+    runs: list[list[Statement]] = []
+    for item in bare:
+        if not runs or item.lead in ("turn", "pause", "with") or runs[-1][-1].labelled:
+            runs.append([])
+        runs[-1].append(item)
+    return runs
+
+
+def _absorb(owner: Statement, item: Statement, before: bool = False) -> None:
+    if before:
+        owner.places, owner.core, owner.lead = item.places + owner.places, item.core + owner.core, item.lead
+    else:
+        owner.places, owner.core = owner.places + item.places, owner.core + item.core
+        owner.labelled = item.labelled
+    owner.side = owner.side or item.side
+
+
+def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bool:
+    head = piece.head
+    if piece.places or any("other" in mention.traits or mention.role is Role.EFFECT for mention in piece.core):
+        return False
+    if head is None:
+        return (
+            same_sentence
+            or piece.lead == "start"
+            and not piece.labelled
+            or any(m.role is Role.SIZE for m in piece.core)
+        )
+    if not same_sentence:
+        return _goes_on(piece, subject)
+    if head.role is Role.NODE:
+        return subject.is_nodal and piece.lead not in ("and", "or") and (head.asserted or piece.lead != "comma")
+    if head.role is Role.RELATION:
+        return subject.is_nodal and head.concept == "invades"
+    if head.role is Role.THING:
+        return head.concept == "specimen" and (subject.is_nodal or (subject.labelled and subject.head is None))
+    if head.role is Role.FLUID:
+        return False
+    return _is_verdict(piece, subject)
+
+
+def _is_verdict(piece: Statement, subject: Statement) -> bool:
+    """Whether a lesion with no place of its own says what the subject is, rather than being a second thing."""
+    head = piece.head
+    assert head
+    if piece.lead == "colon" or subject.head is None or "invasive_part" in head.traits:
+        return True
+    if head.mode is Mode.DENIED:
+        return subject.is_nodal and piece.lead != "turn" and "distant" not in head.traits or piece.lead == ""
+    if "distant" in head.traits or "organ" in head.traits and subject.is_nodal and piece.lead in ("with", "and"):
+        return head.mode is not Mode.AFFIRMED
+    if piece.lead in ("with", "and", "or", "list"):
+        return head.mode is not Mode.AFFIRMED or (subject.is_nodal and piece.lead == "with")
+    return piece.lead != "turn" or head.mode is not Mode.AFFIRMED or head.role is Role.BENIGN
+
+
+def _goes_on(piece: Statement, subject: Statement) -> bool:
+    """ "This is consistent with metastasis." A sentence that opens with a verdict is about the last one's subject."""
+    head = piece.head
+    assert head
+    if piece.labelled or head.role not in (Role.LESION, Role.SPREAD, Role.BENIGN) or "organ" in head.traits:
+        return False
+    if subject.role is Role.THING or head.mode is Mode.DENIED:
+        return False
+    return head.mode in (Mode.PROBABLE, Mode.POSSIBLE) or any(mention.concept == "this" for mention in piece.core)
+
+
+def _comment(statements: list[Statement], subject: Statement, piece: Statement) -> None:
+    subject.comments += piece.core
+    subject.side = subject.side or piece.side
+    if piece.head and subject.head is None and piece.head.role is not Role.THING:
+        subject.head = piece.head
+    subject.open_list = subject.open_list and not any(m.role in (Role.QUALITY, *_RANK) for m in piece.core)
+    if subject not in statements:
+        return
+    # "A and B, both consistent with metastases": a verdict reaches back along its list.
+    verdict = [m for m in piece.core if m.role in (Role.SPREAD, Role.BENIGN, Role.QUALITY) or "malignant" in m.traits]
+    reaches_all = any(mention.concept == "all" for mention in piece.core)
+    index = statements.index(subject)
+    while verdict and index and (reaches_all or statements[index].lead in _LISTS or _in_long_list(statements, index)):
+        index -= 1
+        if statements[index].role is not Role.RELATION and (reaches_all or not _has_verdict(statements[index])):
+            statements[index].comments += verdict
+
+
+def _in_long_list(statements: list[Statement], index: int) -> bool:
+    listed = any(statement.lead in _LISTS for statement in statements[index + 1 :])
+    return statements[index].lead == "comma" and listed
+
+
+def _has_verdict(statement: Statement) -> bool:
+    return any(
+        mention.role in (Role.SPREAD, Role.BENIGN)
+        or "malignant" in mention.traits
+        or mention.concept in ("clear", "benign", "indeterminate", "malignant")
+        or mention.mode is Mode.DENIED
+        for mention in (*statement.core, *statement.comments)
+    )
+
+
+def _append(statements: list[Statement], piece: Statement, subject: Statement | None) -> None:
+    if piece.role is Role.RELATION:
+        piece.about = subject
+    piece.open_list = _head_first(piece) or piece.labelled
+    statements.append(piece)
+
+
+def _share_predicates(statements: list[Statement]) -> None:
+    """ "Enlarged hilar nodes and a subcarinal node"; 纵隔淋巴结及骨转移: a list item that says nothing shares a neighbour's."""
+    for index in range(len(statements) - 2, -1, -1):
+        statement, after = statements[index], statements[index + 1]
+        if statement.role is Role.RELATION or _has_verdict(statement):
+            continue
+        if after.lead in _LISTS or _in_long_list(statements, index + 1):
+            start = after.places[0].mention.start if after.places else after.head.start if after.head else 0
+            shared = [m for m in (*after.core, *after.comments) if m.start > start and _is_shared(m, statement, after)]
+            statement.comments += shared
+    for before, statement in zip(statements, statements[1:], strict=False):
+        if before.role is statement.role and statement.lead in (*_LISTS, "comma") and not _says_anything(statement):
+            end = before.head.start if before.head else 0
+            statement.comments += [m for m in before.core if m.start < end and m.role in (Role.QUALITY, Role.SPREAD)]
+
+
+def _is_shared(mention: Mention, statement: Statement, after: Statement) -> bool:
+    if mention.role is Role.SPREAD:
+        return statement.role is not Role.LESION and statement.role is not Role.FLUID
+    return mention.role is Role.QUALITY and not _says_anything(statement) and after.role is not Role.RELATION
+
+
+def _says_anything(statement: Statement) -> bool:
+    return _has_verdict(statement) or any(m.role is Role.QUALITY for m in (*statement.core, *statement.comments))

@@ -1,0 +1,128 @@
+"""Lesions in the organ itself: where, how large, and whether the writer takes them for the primary or its spread."""
+
+from collections.abc import Iterator
+
+from tumorboard.evidence import Certainty, Kind, Method, Side
+from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.reading.drafts import Draft
+from tumorboard.reading.mention import Mention, Mode, Role
+from tumorboard.reading.places import Place
+from tumorboard.reading.sizes import Sense, Size
+from tumorboard.reading.topics import Judged
+
+_KEPT_TRAITS = frozenset({"mass", "ground_glass", "separate", "other", "lymphangitic", "superior", "uptake"})
+_LARGEST_MM = 250
+
+
+def is_in_organ(judged: Judged) -> bool:
+    """A lesion with no place at all is taken to be the one that the report is about."""
+    statement = judged.statement
+    if statement.role not in (Role.LESION, Role.SPREAD, Role.BENIGN) or statement.role is Role.NODE:
+        return False
+    if any(place.family == "part" for place in judged.places):
+        return not (judged.nodal and judged.label)
+    if statement.role is not Role.LESION or (judged.label and judged.nodal):
+        return "lymphangitic" in judged.signals.traits or "intrapulmonary" in judged.signals.traits
+    return not judged.places or is_central_mass(judged)
+
+
+def is_central_mass(judged: Judged) -> bool:
+    """A "right hilar mass" may be the tumour or its nodes; staging decides by what else there is."""
+    head, signals = judged.statement.head, judged.signals
+    if not head or head.role is not Role.LESION or head not in judged.statement.core or signals.spread:
+        return False
+    if judged.passage.setting.method is Method.TISSUE and not any("lumen" in p.site.facets for p in judged.places):
+        return False
+    return "uptake" not in head.traits and all("central" in place.site.facets for place in judged.places)
+
+
+def read_tumour(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) -> Iterator[Draft]:
+    certainty, signals, statement = judged.certainty, judged.signals, judged.statement
+    if certainty is None:
+        return
+    start, end = judged.span()
+    role = _role(judged)
+    traits = signals.traits & _KEPT_TRAITS
+    if signals.several or (statement.head and "plural" in statement.head.traits):
+        traits |= {"several"}
+    if signals.quiet:
+        traits |= {"quiet"}
+    if judged.places and is_central_mass(judged):
+        traits |= {"central"}
+    measured = [size for size in _own_sizes(judged, sizes) if max(size.mention.values) <= _LARGEST_MM]
+    whole = [size for size in measured if not _is_invasive(size)]
+    largest = max((max(size.mention.values) for size in whole), default=None)
+    for site, side in _locations(judged, anatomy):
+        lesion = " ".join(filter(None, (side, site))) or None
+        if site or side or role or certainty is not Certainty.ABSENT:
+            count = int(signals.number) if signals.number else None
+            draft = Draft(Kind.TUMOUR, judged.passage, start, end, value=role, certainty=certainty, count=count)
+            draft.size_mm, draft.traits = largest, traits
+            yield _at(draft, site, side, lesion)
+        if certainty in (Certainty.ABSENT, Certainty.BENIGN) or role == "spread" or "separate" in traits:
+            continue
+        for size in measured:
+            mention = size.mention
+            draft = Draft(Kind.SIZE, judged.passage, min(start, mention.start), max(end, mention.end))
+            draft.value, draft.size_mm = "invasive" if _is_invasive(size) else "whole", max(mention.values)
+            draft.traits = traits
+            yield _at(draft, site, side, lesion)
+
+
+def _at(draft: Draft, site: str | None, side: Side | None, lesion: str | None) -> Draft:
+    draft.site, draft.side, draft.lesion = site, side, lesion
+    return draft
+
+
+def _role(judged: Judged) -> str | None:
+    signals = judged.signals
+    if "second_primary" in signals.traits and not any(
+        "second_primary" in m.traits and m.mode is Mode.POSSIBLE
+        for m in (*judged.statement.core, *judged.statement.comments)
+    ):
+        return "second_primary"
+    if signals.spread not in (None, Mode.DENIED, Mode.UNASSERTED) and "primary" not in signals.traits:
+        # "Metastatic adenocarcinoma of the left lung" names the disease, and puts no deposit in that lung.
+        words = [m for m in (*judged.statement.core, *judged.statement.comments) if m.role is Role.SPREAD]
+        head = judged.statement.head
+        names_disease = head is not None and "malignant" in head.traits and all("adjective" in m.traits for m in words)
+        if not names_disease or judged.passage.setting.method is Method.TISSUE and "separate" in signals.traits:
+            return (
+                "spread"
+                if judged.places or "intrapulmonary" in signals.traits or "lymphangitic" in signals.traits
+                else None
+            )
+    return "primary" if signals.traits & {"primary", "organ"} else None
+
+
+def _is_invasive(size: Size) -> bool:
+    return size.owner is not None and "invasive_part" in size.owner.traits
+
+
+def _own_sizes(judged: Judged, sizes: dict[Mention, Size]) -> Iterator[Size]:
+    statement = judged.statement
+    if judged.signals.traits & {"with_collapse"}:
+        return
+    for mention in (*statement.core, *statement.comments):
+        size = sizes.get(mention) if mention.role is Role.SIZE else None
+        if size and size.sense is Sense.PRESENT and mention.mode not in (Mode.DENIED, Mode.UNASSERTED):
+            if size.owner is None or size.owner.role in (Role.LESION, Role.SPREAD):
+                yield size
+
+
+def _locations(judged: Judged, anatomy: Anatomy) -> list[tuple[str | None, Side | None]]:
+    parts: list[Place] = [place for place in judged.places if place.family == "part"]
+    loose = judged.statement.side
+    if not parts:
+        side = judged.places[0].side if judged.places else loose
+        named = side or judged.places or judged.signals.traits & {"organ", "intrapulmonary", "lymphangitic"}
+        return [(anatomy.organ if named else None, side)]
+    sides = {place.side for place in parts} - {None}
+    only_side = sides.pop() if len(sides) == 1 else loose
+    finest = [
+        place
+        for place in parts
+        if place.name != anatomy.organ
+        or not any(p.name != anatomy.organ and (place.side in (None, p.side or place.side)) for p in parts)
+    ]
+    return list(dict.fromkeys((place.name, place.side or only_side) for place in finest))

@@ -1,0 +1,110 @@
+"""What a statement concludes about its subject: one certainty from all its words."""
+
+from dataclasses import dataclass
+
+from tumorboard.evidence import Certainty
+from tumorboard.reading.mention import Mention, Mode, Role
+from tumorboard.reading.statements import Statement
+
+
+@dataclass(slots=True)
+class Signals:
+    """The firmest mode in which each kind of word occurs, or None."""
+
+    malignant: Mode | None = None
+    spread: Mode | None = None
+    benign: Mode | None = None
+    abnormal: Mode | None = None
+    clear: bool = False
+    doubt: bool = False
+    quiet: bool = False
+    """Called small, stable or calcified."""
+    ratio: Mention | None = None
+    number: float | None = None
+    several: bool = False
+    traits: frozenset[str] = frozenset()
+
+
+def _firmer(known: Mode | None, mode: Mode) -> Mode:
+    return mode if known is None or mode.value < known.value else known
+
+
+def read_signals(statement: Statement) -> Signals:
+    signals = Signals()
+    own_ratios = [place.ratio for place in statement.places if place.ratio]
+    traits: set[str] = set()
+    for mention in (*statement.core, *statement.comments):
+        role, mode = mention.role, mention.mode
+        if mode is not Mode.DENIED or "other" in mention.traits:
+            traits |= mention.traits
+        if role is Role.SPREAD:
+            signals.spread = _firmer(signals.spread, mode)
+        if role is Role.SPREAD or "malignant" in mention.traits or mention.concept == "invades":
+            hedged = mode is Mode.AFFIRMED and "probable" in mention.traits
+            signals.malignant = _firmer(signals.malignant, Mode.PROBABLE if hedged else mode)
+        elif role is Role.BENIGN or mention.concept == "benign":
+            signals.benign = _firmer(signals.benign, mode)
+        elif "abnormal" in mention.traits or mention.concept == "abnormal":
+            signals.abnormal = _firmer(signals.abnormal, mode)
+        elif role is Role.QUALITY:
+            _note_quality(signals, mention)
+        elif role is Role.RATIO and mention not in own_ratios:
+            signals.ratio = signals.ratio or mention
+        elif role is Role.QUANTITY and mode is not Mode.DENIED:
+            _note_quantity(signals, mention, statement)
+    signals.traits = frozenset(traits)
+    return signals
+
+
+def _note_quality(signals: Signals, quality: Mention) -> None:
+    if quality.concept == "clear":
+        if quality.mode is Mode.DENIED and "answer" not in quality.traits:
+            signals.abnormal = _firmer(signals.abnormal, Mode.AFFIRMED)  # "not normal"
+        elif quality.mode is not Mode.UNASSERTED:
+            signals.clear = True
+    elif quality.mode is not Mode.DENIED:
+        signals.doubt |= quality.concept == "indeterminate"
+        signals.quiet |= quality.concept == "quiet"
+
+
+def _note_quantity(signals: Signals, quantity: Mention, statement: Statement) -> None:
+    if quantity.concept == "several":
+        signals.several = True
+    elif quantity.values and signals.number is None:
+        head = statement.head
+        counts_head = head is not None and 0 <= head.start - quantity.end < 50 and quantity.values[0] < 30
+        if quantity.concept != "digits" or (counts_head and "plural" in (head.traits if head else ())):
+            signals.number = quantity.values[0]
+        elif quantity.values[0] == 0:
+            signals.number = 0
+
+
+def judge(statement: Statement, signals: Signals) -> Certainty | None:
+    """None when it asserts nothing: a question, a plan or an empty field."""
+    head = statement.head
+    if head and head.mode is Mode.UNASSERTED:
+        return None
+    if head and head.mode is Mode.DENIED and head in statement.core:
+        return Certainty.ABSENT
+    benign = signals.benign in (Mode.AFFIRMED, Mode.PROBABLE)
+    if head and head.mode is Mode.POSSIBLE and not benign and signals.malignant is not Mode.PROBABLE:
+        return Certainty.POSSIBLE
+    if signals.malignant is Mode.AFFIRMED and not (signals.doubt and signals.spread is None):
+        return Certainty.DEFINITE
+    if signals.malignant is Mode.PROBABLE:
+        return Certainty.PROBABLE
+    if benign:
+        return Certainty.BENIGN
+    if signals.doubt or signals.malignant is Mode.POSSIBLE or signals.benign is Mode.POSSIBLE:
+        return Certainty.POSSIBLE
+    if signals.malignant is Mode.DENIED:
+        return Certainty.ABSENT
+    if signals.abnormal in (Mode.AFFIRMED, Mode.PROBABLE):
+        return Certainty.SUGGESTIVE
+    if signals.clear or signals.abnormal is Mode.DENIED:
+        return Certainty.ABSENT
+    if Mode.UNASSERTED in (signals.malignant, signals.abnormal):
+        return None
+    if head is None and any(place.mention.mode is Mode.DENIED for place in statement.places):
+        return Certainty.ABSENT
+    return Certainty.DESCRIBED

@@ -1,0 +1,111 @@
+"""Findings and a disease's tables in, a stage out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tumorboard.evidence import Claim, Finding, Kind, Method, Status
+from tumorboard.staging.categories import Met, Rules
+from tumorboard.staging.episodes import Episode, split_episodes
+from tumorboard.staging.extent import find_extent
+from tumorboard.staging.flags import raise_flags
+from tumorboard.staging.primary import Location, describe_primary, locate_primary
+from tumorboard.staging.questions import Asker
+from tumorboard.staging.silence import silent_m, silent_n, silent_t
+from tumorboard.staging.stage import Conflict, Flag, Reason, Stage
+from tumorboard.staging.stated import reconcile, stated_claims
+from tumorboard.staging.tables import AXES, group_order
+from tumorboard.staging.tally import tally_nodes
+
+_MOST_QUOTES = 6
+_RANK_OF_REASON = {reason: rank for rank, reason in enumerate(Reason)}
+
+
+def stage_findings(findings: Sequence[Finding], rules: Rules, derive_only: bool = False) -> tuple[Stage, Stage | None]:
+    """The stage, and the current extent if later studies give one."""
+    first, now = split_episodes(findings)
+    place = locate_primary(first.findings, rules.anatomy)
+    if place is None or place.side is None or first.primary_removed:
+        place = locate_primary(findings, rules.anatomy)
+    stage = replace(_stage_episode(first, place, rules, derive_only), stated=stated_claims(findings))
+    return stage, now and _stage_episode(now, place, rules, derive_only)
+
+
+def with_flags(stage: Stage, flags: Sequence[Flag]) -> Stage:
+    """Flags are kept in order of urgency, each once."""
+    ranked = sorted(dict.fromkeys((*stage.flags, *flags)), key=lambda flag: _RANK_OF_REASON[flag.reason])
+    return replace(stage, flags=tuple(ranked))
+
+
+def _stage_episode(episode: Episode, place: Location | None, rules: Rules, derive_only: bool) -> Stage:
+    findings, anatomy, edition = episode.findings, rules.anatomy, rules.edition
+    early = rules.tables.early if edition.by_invasive_size else None
+    primary, rivals = describe_primary(findings, place, anatomy, early) if place else (None, [])
+    extent = find_extent(findings, place, primary, anatomy)
+    met = rules.highest(primary, [fact for fact in extent if not fact.doubtful])
+    claims = {
+        "t": _claim(met["t"]) if "t" in met else silent_t(findings, primary, episode.primary_removed, anatomy),
+        "n": _claim(met["n"]) if "n" in met else silent_n(findings),
+        "m": _claim(met["m"]) if "m" in met else silent_m(findings),
+    }
+    conflicts: list[Conflict] = []
+    for axis in AXES:
+        claims[axis] = replace(claims[axis], prefix=_prefix(axis, episode, met.get(axis)))
+        if not derive_only:
+            claims[axis], conflict = reconcile(axis, claims[axis], findings, rules)
+            conflicts += [conflict] if conflict else []
+    groups = edition.groups_for(*(claims[axis].value for axis in AXES))
+    questions = tuple(Asker(rules, claims, primary, extent).ask(rivals))
+    possible = {*groups, *(group for question in questions for o in question.outcomes for group in o.groups)}
+    for conflict in conflicts:
+        for claim in conflict.claims:
+            possible.update(edition.groups_for(*(claim.value if a == conflict.axis else claims[a].value for a in AXES)))
+    positive, examined = tally_nodes(findings)
+    stage = Stage(
+        rules.number,
+        "pathological" if "p" in episode.prefix else "clinical",
+        claims["t"],
+        claims["n"],
+        claims["m"],
+        _group(claims, groups),
+        tuple(sorted(possible, key=group_order)),
+        questions,
+        stated_claims(findings),
+        tuple(conflicts),
+        primary=primary,
+        extent=tuple(extent),
+        nodes_positive=positive,
+        nodes_examined=examined,
+    )
+    return with_flags(stage, list(raise_flags(stage, findings, rules)))
+
+
+def _claim(met: Met) -> Claim[str]:
+    each = max(1, _MOST_QUOTES // len(met.facts))
+    evidence = tuple(dict.fromkeys(item for fact in met.facts for item in fact.evidence[:each]))
+    return Claim(met.category, Status.SHOWN, met.why, evidence[:_MOST_QUOTES])
+
+
+def _prefix(axis: str, episode: Episode, met: Met | None) -> str:
+    """One stage can mix them: nodes that were not dissected stay clinical, and a biopsied metastasis is pM."""
+    clinical = episode.prefix.replace("p", "c")
+    if axis == "m":
+        proven = met is not None and any(fact.proven for fact in met.facts)
+        return "p" if proven and episode.prefix in ("c", "p") else clinical
+    if axis == "n":
+        nodes = [f for f in episode.findings if f.kind is Kind.NODE]
+        dissected = any(f.method is Method.TISSUE for f in nodes) or not any(
+            f.method is Method.IMAGING for f in episode.findings
+        )
+        return episode.prefix if dissected else clinical
+    return episode.prefix
+
+
+def _group(claims: dict[str, Claim[str]], groups: tuple[str, ...]) -> Claim[str]:
+    written = " ".join(claims[axis].value or "M?" for axis in AXES)
+    if len(groups) != 1:
+        why = f"{written} could be {groups[0]} to {groups[-1]}" if groups else f"{written} has no stage group"
+        return Claim(None, Status.UNKNOWN, why)
+    deciding = [claims["m"]] if (claims["m"].value or "").startswith("M1") else list(claims.values())
+    if any(claim.status is not Status.SHOWN for claim in deciding):
+        return Claim(groups[0], Status.PRESUMED, written)
+    return Claim(groups[0], Status.SHOWN, written, tuple(dict.fromkeys(claim.evidence[0] for claim in deciding)))

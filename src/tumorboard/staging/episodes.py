@@ -1,0 +1,99 @@
+"""Which findings make the stage at diagnosis or resection, and which the extent now."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tumorboard.evidence import Authority, Finding, Kind, Method, Phase
+
+_EXTENT = (Kind.TUMOUR, Kind.SIZE, Kind.INVASION, Kind.NODE, Kind.METASTASIS)
+_LOCAL = (Kind.TUMOUR, Kind.SIZE, Kind.INVASION)
+_ONE_ROUND = datetime.timedelta(days=45)  # studies this close together are one restaging
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    findings: Sequence[Finding]
+    prefix: str
+    primary_removed: bool = False
+
+
+def _is_first_hand(finding: Finding) -> bool:
+    return finding.authority is not Authority.SECOND_HAND and "recalled" not in finding.traits
+
+
+def split_episodes(findings: Sequence[Finding]) -> tuple[Episode, Episode | None]:
+    """The episode that `stage` describes, and the one that `current` does."""
+    later = [f for f in findings if f.phase is Phase.AFTER_TREATMENT]
+    earlier = [f for f in findings if f.phase is not Phase.AFTER_TREATMENT]
+    restaged = any(f.kind in _EXTENT and (_is_first_hand(f) or f.counts) for f in later)
+    reported = any(
+        f.kind in _LOCAL and _is_first_hand(f) and (f.method is Method.IMAGING or f.phase is Phase.RESECTION)
+        for f in earlier
+    )
+    told = any(f.kind is Kind.STATED and f.site == "t" for f in earlier) and not any(
+        f.kind in _EXTENT and _is_first_hand(f) for f in later
+    )
+    if not restaged:
+        return _first(earlier + [f for f in later if f.kind is Kind.STATED], reported), None
+    now = _now(earlier, later)
+    return (_first(earlier, reported), now) if reported or told else (now, None)
+
+
+def _first(findings: list[Finding], reported: bool) -> Episode:
+    resected = [f for f in findings if f.phase is Phase.RESECTION and f.kind in (*_EXTENT, Kind.STATED, Kind.HISTOLOGY)]
+    if reported:  # a later note retells the first reports, with hindsight
+        began = min((f.date for f in findings if f.date and _is_first_hand(f)), default=None)
+        findings = [f for f in findings if "recalled" not in f.traits or not _has_hindsight(f, began)]
+    if not resected:
+        return Episode(findings, "c")
+    pretreated = any(f.traits & {"pretreated", "yp"} for f in resected)
+    return Episode(findings, "yp" if pretreated else "p")
+
+
+def _has_hindsight(finding: Finding, began: datetime.date | None) -> bool:
+    if finding.kind not in _EXTENT or not finding.counts:
+        return False
+    return finding.phase is not Phase.RESECTION or bool(
+        began and finding.date and finding.date - began > 4 * _ONE_ROUND
+    )
+
+
+def _now(earlier: list[Finding], later: list[Finding]) -> Episode:
+    """The latest studies decide the chest. A metastasis stays until a later study denies it."""
+    removed = any(
+        f.phase is Phase.RESECTION or (f.kind is Kind.STUDY and f.value == "resection") for f in (*earlier, *later)
+    )
+    local = _latest_round([f for f in later if f.kind in _LOCAL])
+    nodes = _latest_round([f for f in later if f.kind is Kind.NODE])
+    scanned = any(_is_first_hand(f) for f in (*local, *nodes))
+    if not removed and not any(f.kind is Kind.TUMOUR for f in local):
+        local += [f for f in earlier if f.kind in _LOCAL]
+    if not removed and not nodes and not scanned:
+        nodes = [f for f in earlier if f.kind is Kind.NODE]
+    distant = [f for f in (*earlier, *later) if f.kind is Kind.METASTASIS and f.phase is not Phase.RESECTION]
+    denied_now = {
+        f.site for f in distant if f.phase is Phase.AFTER_TREATMENT and _is_first_hand(f) and "other" not in f.traits
+    }
+    distant = [
+        f
+        for f in distant
+        if _is_first_hand(f)
+        and f.date
+        or f.phase is Phase.AFTER_TREATMENT
+        and _is_first_hand(f)
+        or f.site not in denied_now
+    ]
+    rest = _latest_round([f for f in later if f.kind not in _EXTENT and f.kind is not Kind.STUDY])
+    rest = [f for f in rest if f.kind is not Kind.STATED or f.traits & {"yc", "y", "r", "rc", "rp"}]
+    rest += [f for f in later if f.kind is Kind.STUDY]
+    recurred = removed or any("recurrence" in f.traits for f in later)
+    return Episode([*local, *nodes, *distant, *rest], "r" if recurred else "yc", removed)
+
+
+def _latest_round(findings: list[Finding]) -> list[Finding]:
+    reports = [f for f in findings if _is_first_hand(f)]
+    scans = [f.date for f in reports if f.date and f.method is Method.IMAGING]
+    latest = max(scans or [f.date for f in findings if f.date], default=None)
+    kept = reports if any(f.method is Method.IMAGING for f in reports) else findings
+    return [f for f in kept if latest is None or f.date is None or f.date >= latest - _ONE_ROUND]

@@ -1,0 +1,54 @@
+"""Why a person should look at a stage before it is used."""
+
+from collections.abc import Iterator, Sequence
+
+from tumorboard.evidence import Finding, Kind, Status
+from tumorboard.staging.categories import Rules
+from tumorboard.staging.stage import Flag, Reason, Stage
+
+
+def raise_flags(stage: Stage, findings: Sequence[Finding], rules: Rules) -> Iterator[Flag]:
+    for conflict in stage.conflicts:
+        yield Flag(
+            Reason.CONFLICT, conflict.why, tuple(item for claim in conflict.claims for item in claim.evidence[:1])
+        )
+    unknown = [claim for claim in (stage.t, stage.n) if claim.status is Status.UNKNOWN]
+    if stage.group.value is None and not unknown:
+        unknown = [stage.m if stage.m.status is Status.UNKNOWN else stage.group]
+    for claim in unknown:
+        yield Flag(Reason.UNKNOWN, claim.why)
+    if stage.group.value:
+        for question in stage.questions:
+            others = dict.fromkeys(g for outcome in question.outcomes for g in outcome.groups if g != stage.group.value)
+            if others:
+                why = f"{question.question} The group could be {' or '.join(others)}."
+                yield Flag(Reason.HEDGE if question.facts else Reason.CHOICE, why, question.evidence)
+    yield from _choices(stage, rules)
+    for finding in findings:
+        if finding.kind is Kind.UNREAD and finding.value == "damage":
+            yield Flag(Reason.DAMAGE, f"the text of {finding.document} is damaged", finding.evidence)
+        elif finding.kind is Kind.UNREAD:
+            yield Flag(Reason.UNREAD, "this seems to speak of spread, and was not understood", finding.evidence)
+
+
+def _choices(stage: Stage, rules: Rules) -> Iterator[Flag]:
+    """Readings that we had to choose, where the group hangs on them."""
+    certain = [fact for fact in stage.extent if not fact.doubtful]
+    guessed = [f for f in certain if f.kind is Kind.METASTASIS and ("uncalled" in f.traits or f.site is None)]
+    if guessed:
+        without = rules.highest(stage.primary, [fact for fact in certain if fact not in guessed]).get("m")
+        if rules.edition.groups_for(stage.t.value, stage.n.value, without.category if without else "M0") != (
+            stage.group.value,
+        ):
+            for fact in guessed:
+                yield Flag(
+                    Reason.CHOICE,
+                    f"taken as a metastasis, though no report says so plainly: {fact.label}",
+                    fact.evidence,
+                )
+    for fact in certain:
+        if "lymphangitic" in fact.traits:
+            yield Flag(Reason.CHOICE, "lymphangitic spread has no category, and was staged like nodules", fact.evidence)
+    sided = next((fact for fact in certain if fact.kind is Kind.NODE and fact.side), None)
+    if sided and not (stage.primary and stage.primary.side) and not stage.stated and stage.m.value == "M0":
+        yield Flag(Reason.CHOICE, "the tumour's side is not given, so the nodes were taken to be on it", sided.evidence)

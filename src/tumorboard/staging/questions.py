@@ -1,0 +1,86 @@
+"""What could still change a stage, and what would settle it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tumorboard.evidence import Claim, Finding, Kind, Status
+from tumorboard.staging.categories import Rules
+from tumorboard.staging.stage import Fact, Outcome, Question
+from tumorboard.staging.tables import AXES
+
+_ASKS = {
+    Kind.INVASION: "Does the tumour involve: {}?",
+    Kind.TUMOUR: "Is the nodule in the {} a deposit of this tumour?",
+    Kind.NODE: "Is there tumour in: {}?",
+    Kind.METASTASIS: "Is this a metastasis: {}?",
+}
+_UNKNOWN = {"t": "How large is the tumour, and what does it invade?", "n": "Are regional nodes involved?"}
+
+
+class Asker:
+    def __init__(
+        self, rules: Rules, claims: dict[str, Claim[str]], primary: Fact | None, extent: Sequence[Fact]
+    ) -> None:
+        self.rules, self.claims, self.primary, self.extent = rules, claims, primary, extent
+        self.certain = [fact for fact in extent if not fact.doubtful]
+        self.values = {axis: claims[axis].value for axis in AXES}
+        self.derived = {axis: met.category for axis, met in rules.highest(primary, self.certain).items()}
+
+    def ask(self, rival_sizes: Sequence[Finding]) -> Iterator[Question]:
+        settled_by = self.rules.tables.settled_by
+        for axis in AXES:
+            yield from self._about_category(axis, settled_by[axis])
+        for fact in self.extent:
+            is_fluid = fact.site is not None and "effusion" in self.rules.anatomy.site[fact.site].facets
+            test = settled_by["effusion" if is_fluid else fact.kind.value]
+            if fact.doubtful:
+                asked = f"Is the {fact.label} malignant?" if is_fluid else _ASKS[fact.kind].format(fact.label)
+                yield from self._if(self.primary, [*self.certain, fact], asked, test, fact)
+            elif "uncounted" in fact.traits and not is_fluid:
+                several = [replace(f, count=2) if f is fact else f for f in self.certain]
+                yield from self._if(self.primary, several, f"How many metastases are in: {fact.label}?", test, fact)
+        for size in rival_sizes if self.primary else ():
+            other = replace(self.primary, size_mm=size.size_mm, evidence=size.evidence) if self.primary else None
+            asked = f"Which size is the latest? {size.document} gives {(size.size_mm or 0) / 10:g} cm."
+            yield from self._if(other, self.certain, asked, settled_by["t"], other)
+
+    def _about_category(self, axis: str, test: str) -> Iterator[Question]:
+        claim = self.claims[axis]
+        meanings = self.rules.edition.meanings(axis, claim.value)
+        unmeasured = (
+            axis == "t"
+            and self.derived.get("t") == claim.value
+            and not (self.primary and (self.primary.size_mm or self.primary.traits))
+        )
+        if unmeasured and claim.value and claim.status is Status.SHOWN:  # invasion sets only a floor
+            meanings = self.rules.edition.t[self.rules.rank(claim.value) :]
+        if len(meanings) > 1:
+            asked = f"Which kind of {claim.value} is it?"
+            if claim.status is Status.UNKNOWN or unmeasured:
+                asked = _UNKNOWN.get(axis, "Is there distant metastasis?")
+            outcomes = tuple(self._outcome({axis: meaning}) for meaning in meanings)
+            yield Question(axis, asked, test, outcomes, claim.evidence)
+
+    def _if(
+        self, primary: Fact | None, extent: list[Fact], asked: str, test: str, fact: Fact | None
+    ) -> Iterator[Question]:
+        changed = {
+            axis: met.category
+            for axis, met in self.rules.highest(primary, extent).items()
+            if met.category != self.derived.get(axis) and self._moves(axis, met.category, primary)
+        }
+        if changed and fact:
+            doubted = (fact,) if fact.doubtful else ()
+            yield Question(next(iter(changed)), asked, test, (self._outcome(changed),), fact.evidence, doubted)
+
+    def _moves(self, axis: str, category: str, primary: Fact | None) -> bool:
+        value = self.values[axis]
+        if value != self.derived.get(axis) and self.claims[axis].why.startswith("stated"):
+            return False
+        if value is None or value.endswith("X") or primary is not self.primary:
+            return True
+        return self.rules.rank(category) > self.rules.rank(value) and "also stated" not in self.claims[axis].why
+
+    def _outcome(self, changed: dict[str, str]) -> Outcome:
+        t, n, m = ({**self.values, **changed}[axis] for axis in AXES)
+        return Outcome(t or "TX", n or "NX", m, self.rules.edition.groups_for(t, n, m))

@@ -1,0 +1,69 @@
+"""What a category is when no descriptor is met: clear, presumed clear, or unknown."""
+
+from collections.abc import Sequence
+
+from tumorboard.evidence import Authority, Claim, Finding, Kind, Method, Phase, Status
+from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.staging.stage import Fact
+from tumorboard.staging.weighing import NEGATIVE
+
+_MOST_QUOTES = 3
+_CROSS_SECTIONAL = frozenset({"ct", "pet", "mri", "scan"})
+
+
+def _best(findings: list[Finding]) -> tuple[Finding, ...]:
+    ranked = sorted(findings, key=lambda f: (f.method is Method.TISSUE, f.site is None, f.authority), reverse=True)
+    return tuple({finding.evidence: finding for finding in ranked}.values())[:_MOST_QUOTES]
+
+
+def _shown(value: str, why: str, findings: list[Finding]) -> Claim[str]:
+    return Claim(value, Status.SHOWN, why, tuple(item for finding in _best(findings) for item in finding.evidence))
+
+
+def _scan_of_tumour(findings: Sequence[Finding]) -> Finding | None:
+    """A cross-sectional study that describes the tumour has looked at the nodes and beyond."""
+    studies = {f.value for f in findings if f.kind is Kind.STUDY and f.method is Method.IMAGING}
+    if studies and not studies & _CROSS_SECTIONAL:
+        return None
+    return next((f for f in findings if f.kind in (Kind.SIZE, Kind.TUMOUR) and f.method is Method.IMAGING), None)
+
+
+def silent_t(findings: Sequence[Finding], primary: Fact | None, removed: bool, anatomy: Anatomy) -> Claim[str]:
+    if primary:
+        return Claim("TX", Status.UNKNOWN, "the tumour is described, but its size is not given", primary.evidence)
+    clear = [f for f in findings if f.kind is Kind.TUMOUR and f.certainty in NEGATIVE and f.value != "spread"]
+    clear = [f for f in clear if f.method is Method.IMAGING or f.phase is Phase.RESECTION]
+    if clear:
+        return _shown("T0", f"no tumour is seen in the {anatomy.organ}", clear)
+    if removed:
+        return Claim("T0", Status.PRESUMED, "the primary was resected, and no local recurrence is reported")
+    return Claim("TX", Status.UNKNOWN, "no report describes the primary tumour")
+
+
+def silent_n(findings: Sequence[Finding]) -> Claim[str]:
+    nodes = [f for f in findings if f.kind is Kind.NODE]
+    if clear := [f for f in nodes if f.certainty in NEGATIVE]:
+        sampled = any(f.method is Method.TISSUE for f in clear)
+        return _shown(
+            "N0", "the sampled nodes are free of tumour" if sampled else "no node is involved on imaging", clear
+        )
+    if scan := _scan_of_tumour(findings):
+        return Claim("N0", Status.PRESUMED, "the imaging describes the tumour and no involved node", scan.evidence)
+    return Claim("NX", Status.UNKNOWN, "no report describes the regional nodes")
+
+
+def silent_m(findings: Sequence[Finding]) -> Claim[str]:
+    clear = [
+        f for f in findings if f.kind is Kind.METASTASIS and f.certainty in NEGATIVE and f.method is not Method.TISSUE
+    ]
+    scan = _scan_of_tumour(findings)
+    organs = {f.site for f in clear}
+    if any(f.site is None and ("distant" in f.traits or scan) for f in clear) or (scan and len(organs) >= 2):
+        return _shown("M0", "no distant metastasis is seen", clear)
+    if scan:
+        return Claim("M0", Status.PRESUMED, "the imaging describes the tumour and no distant spread", scan.evidence)
+    if any(f.phase is Phase.RESECTION for f in findings):
+        return Claim("M0", Status.PRESUMED, "the tumour was resected, and no distant spread is reported")
+    if len(organs) >= 2 and any(f.method is Method.IMAGING or f.authority > Authority.SECOND_HAND for f in clear):
+        return Claim("M0", Status.PRESUMED, "the organs that are mentioned are clear", _best(clear)[0].evidence)
+    return Claim(None, Status.UNKNOWN, "no report looks for distant spread")

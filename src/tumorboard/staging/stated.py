@@ -1,0 +1,115 @@
+"""A TNM that a report states, set against the one that the findings give."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tumorboard.evidence import Authority, Claim, Finding, Kind, Phase, Quote, Status
+from tumorboard.staging.categories import Rules
+from tumorboard.staging.stage import Conflict
+from tumorboard.staging.tables import AXES
+
+_A_PRINTED_LIST = 3  # different numbers for one category in one report: a table of definitions
+
+
+def stated_claims(findings: Sequence[Finding]) -> tuple[Claim[str], ...]:
+    said = {
+        (f.site, f.value, _prefix(f), f.document): f
+        for f in findings
+        if f.kind is Kind.STATED and f.site in (*AXES, "group")
+    }
+    return tuple(map(_claim, said.values()))
+
+
+def _prefix(stated: Finding) -> str | None:
+    return next((prefix for prefix in ("yp", "yc", "y", "rp", "rc", "p", "c", "r") if prefix in stated.traits), None)
+
+
+def _claim(stated: Finding) -> Claim[str]:
+    return Claim(stated.value, Status.SHOWN, f"stated in {stated.document}", stated.evidence, _prefix(stated))
+
+
+def reconcile(
+    axis: str, derived: Claim[str], findings: Sequence[Finding], rules: Rules
+) -> tuple[Claim[str], Conflict | None]:
+    stated = _deciding(axis, findings, rules)
+    if stated is None or stated.value is None:
+        return _from_group(derived, findings) if axis == "m" else derived, None
+    claim = replace(_claim(stated), prefix=_prefix(stated) or derived.prefix)
+    if stated.value.endswith("X"):
+        unassessed = axis != "m" and derived.status is Status.PRESUMED
+        return replace(claim, status=Status.UNKNOWN) if unassessed else derived, None
+    if derived.status is not Status.SHOWN or derived.value is None:
+        return claim, None
+    if derived.value.startswith(stated.value) or stated.value.startswith(derived.value):
+        value = max(stated.value, derived.value, key=len)
+        evidence = tuple(dict.fromkeys(derived.evidence + claim.evidence))
+        return replace(claim, value=value, why=f"{derived.why}; also {claim.why}", evidence=evidence), None
+    conflict = Conflict(axis, f"{stated.value} is stated, but the findings give {derived.value}", (claim, derived))
+    return derived if _is_overruled(stated, derived, findings, axis) else claim, conflict
+
+
+def _deciding(axis: str, findings: Sequence[Finding], rules: Rules) -> Finding | None:
+    named = {f.document: f.value for f in findings if f.kind is Kind.STATED and f.site == "edition"}
+    said = [f for f in findings if f.kind is Kind.STATED and f.site == axis and f.counts and f.value]
+    numbers: dict[str | None, set[str]] = {}
+    for finding in said:
+        numbers.setdefault(finding.document, set()).add((finding.value or "")[:2])
+    foreign = {
+        f.document
+        for f in findings
+        if f.kind is Kind.STATED and f.site == "t" and not rules.edition.meanings("t", f.value)
+    }
+    said = [
+        f
+        for f in said
+        if rules.edition.meanings(axis, f.value)
+        and len(numbers[f.document]) < _A_PRINTED_LIST
+        and (
+            axis == "n" or (named.get(f.document, str(rules.number)) == str(rules.number) and f.document not in foreign)
+        )
+    ]
+    return max(said, key=_precedence, default=None)
+
+
+def _precedence(stated: Finding) -> tuple[object, ...]:
+    first = stated.evidence[0]
+    return (
+        stated.phase is Phase.RESECTION and _prefix(stated) != "c",
+        not (stated.value or "").endswith("X"),
+        stated.authority is not Authority.SECOND_HAND,
+        stated.date or datetime.date.min,
+        stated.authority is Authority.ADDENDUM,
+        stated.document or "",
+        first.start if isinstance(first, Quote) else 0,
+    )
+
+
+def _is_overruled(stated: Finding, derived: Claim[str], findings: Sequence[Finding], axis: str) -> bool:
+    """By evidence that its writer did not have: a correction, a later report, the resection, a scan of another organ."""
+    for finding in findings:
+        if finding.kind is Kind.STATED or finding.evidence[0] not in derived.evidence:
+            continue
+        later = bool(finding.date and stated.date and finding.date > stated.date)
+        resected_since = finding.phase is Phase.RESECTION and stated.phase is not Phase.RESECTION
+        amended = finding.authority >= Authority.ADDENDUM > stated.authority
+        unseen_spread = (
+            axis == "m" and stated.value == "M0" and finding.document != stated.document and not finding.date
+        )
+        if later or resected_since or amended or unseen_spread:
+            return True
+    return False
+
+
+def _from_group(derived: Claim[str], findings: Sequence[Finding]) -> Claim[str]:
+    """ "Stage IV" states M1 in other words."""
+    groups = [f for f in findings if f.kind is Kind.STATED and f.site == "group" and f.counts]
+    if derived.status is Status.SHOWN or not groups or not all((f.value or "").startswith("IV") for f in groups):
+        return derived
+    return Claim(
+        "M1",
+        Status.SHOWN,
+        f"stage {groups[0].value} is stated in {groups[0].document}",
+        groups[0].evidence,
+        derived.prefix,
+    )

@@ -1,0 +1,118 @@
+"""Which findings still stand once the others have had their say.
+
+Tissue overrules imaging for the site that it sampled, a later study an earlier one, and a report's conclusion
+its own description. A word such as "cyst" explains a lesion that nobody called a metastasis.
+"""
+
+import datetime
+from collections.abc import Sequence
+
+from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Side
+from tumorboard.evidence.anatomy import Anatomy
+
+CALLED = (Certainty.DEFINITE, Certainty.PROBABLE)
+NEGATIVE = (Certainty.ABSENT, Certainty.BENIGN)
+_SAMPLE_HOLDS_FOR = datetime.timedelta(days=90)
+
+
+def standing(findings: Sequence[Finding], anatomy: Anatomy) -> list[Finding]:
+    """The findings of one kind that speak for disease and that nothing overrules."""
+    denials = _distinct([f for f in findings if f.certainty in NEGATIVE])
+    claims = [f for f in findings if f.certainty not in NEGATIVE]
+    proven = _distinct([f for f in claims if f.method is Method.TISSUE and f.counts])
+    sited_sample = any(f.method is Method.TISSUE and f.site != anatomy.any_station for f in findings)
+    if sited_sample:  # "the lymph node is benign" then speaks of one of those, not of all
+        denials = [f for f in denials if f.method is not Method.TISSUE or f.site != anatomy.any_station]
+    verdicts: dict[tuple[object, ...], bool] = {}
+    for claim in claims:
+        if _key(claim) not in verdicts:
+            verdicts[_key(claim)] = any(_overrules(denial, claim, proven, anatomy) for denial in denials)
+    return [claim for claim in claims if not verdicts[_key(claim)]]
+
+
+def _key(f: Finding) -> tuple[object, ...]:
+    return f.site, f.side, f.lesion, f.certainty, f.method, f.authority, f.date, f.document, f.traits, f.phase
+
+
+def _distinct(findings: list[Finding]) -> list[Finding]:
+    """A long record repeats itself, and weighing each copy would take quadratic time."""
+    return list({_key(finding): finding for finding in findings}.values())
+
+
+def _overrules(denial: Finding, claim: Finding, proven: list[Finding], anatomy: Anatomy) -> bool:
+    if not _same_side(denial, claim) or (denial.lesion and claim.lesion and denial.lesion != claim.lesion):
+        return False
+    covers = anatomy.covers(denial.site, claim.site) or (denial.site is None and claim.kind is Kind.METASTASIS)
+    if denial.authority is Authority.CORRECTION or claim.authority is Authority.CORRECTION:
+        return covers and denial.authority > claim.authority
+    if denial.method is Method.TISSUE and claim.method is not Method.TISSUE:
+        return _sample_overrules(denial, claim, covers, proven, anatomy)
+    if not covers or "other" in denial.traits:
+        return False
+    if claim.method is Method.TISSUE and claim.counts and not _is_later(denial, claim, by=_SAMPLE_HOLDS_FOR):
+        return denial.method is Method.TISSUE and _is_better_reading(denial, claim)
+    return _study_overrules(denial, claim)
+
+
+def _same_side(denial: Finding, claim: Finding) -> bool:
+    if (
+        denial.side in (None, Side.BOTH)
+        or claim.side is None
+        and denial.side is not Side.OPPOSITE
+        and denial.method is Method.TISSUE
+    ):
+        return True
+    return denial.side is claim.side or (claim.side is None and claim.certainty not in CALLED)
+
+
+def _is_later(one: Finding, other: Finding, by: datetime.timedelta = datetime.timedelta(0)) -> bool:
+    return bool(one.date and other.date and one.date > other.date + by)
+
+
+def _sample_overrules(denial: Finding, claim: Finding, covers: bool, proven: list[Finding], anatomy: Anatomy) -> bool:
+    if _is_later(claim, denial, by=_SAMPLE_HOLDS_FOR) or denial.site is None:
+        return False
+    if covers:
+        # One benign lesion does not clear an organ that holds several.
+        return claim.kind is not Kind.METASTASIS or "several" not in claim.traits or claim.certainty not in CALLED
+    # "Mediastinal nodes" on a scan, and then only negative samples from the mediastinum.
+    return anatomy.covers(claim.site, denial.site) and not any(anatomy.covers(claim.site, f.site) for f in proven)
+
+
+def _is_better_reading(denial: Finding, claim: Finding) -> bool:
+    """Within pathology: an addendum over the report, and the report over its gross description."""
+    if denial.site != claim.site:
+        return False
+    if claim.kind is Kind.NODE:  # one station often yields both positive and negative nodes
+        return claim.authority <= Authority.PROVISIONAL and denial.authority is Authority.ADDENDUM
+    return denial.authority > claim.authority and (
+        denial.authority is Authority.ADDENDUM or claim.authority < Authority.BODY
+    )
+
+
+def _study_overrules(denial: Finding, claim: Finding) -> bool:
+    called = claim.certainty in CALLED
+    together = denial.document == claim.document
+    if _is_later(claim, denial):
+        # A cyst stays a cyst on the next scan, unless that scan calls it something else.
+        return denial.certainty is Certainty.BENIGN and not claim.counts
+    if denial.certainty is Certainty.BENIGN:
+        if not called:
+            return denial.site == claim.site or together or _is_later(denial, claim)
+        lone_guess = claim.certainty is Certainty.PROBABLE and "several" not in claim.traits
+        return lone_guess and not together and denial.site == claim.site
+    first_hand = denial.authority is not Authority.SECOND_HAND
+    if denial.site is None and claim.counts:
+        return first_hand and (
+            _is_later(denial, claim, by=_SAMPLE_HOLDS_FOR)
+            or together
+            and not called
+            and denial.authority > claim.authority
+        )
+    if not claim.counts:
+        return not together or denial.authority > claim.authority or claim.certainty is Certainty.DESCRIBED
+    if _is_later(denial, claim):
+        return first_hand or not called
+    if together:
+        return denial.authority > claim.authority and (not called or claim.authority is Authority.SECOND_HAND)
+    return first_hand and claim.authority is Authority.SECOND_HAND and not called
