@@ -28,6 +28,7 @@ _METRICS = (
 
 
 def review_benchmark(options: Options) -> Benchmark[Patient, Labels, Result]:
+    pipeline.check_options(options)
     solve = partial(pipeline.review, options=options)
     return Benchmark("review", _METRICS, solve, partial(_mark, options.derive_only), needs_a_person)
 

@@ -42,6 +42,7 @@ _DIGIT = re.compile(r"[TNM]\d|IV|I{1,3}")
 
 
 def staging_benchmark(options: Options) -> Benchmark[Patient, Labels, Result]:
+    pipeline.check_options(options)
     solve = partial(pipeline.assess, options=options)
     return Benchmark("staging", _METRICS, solve, partial(mark_stages, options.derive_only), needs_a_person)
 
