@@ -46,7 +46,7 @@ def _read_statement(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy
                 draft.traits |= {"central"}
                 yield draft
     yield from read_metastases(judged, anatomy)
-    yield from read_structures(judged, sizes)
+    yield from read_structures(judged)
 
 
 def _read_relation(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) -> Iterator[Draft]:
@@ -62,7 +62,7 @@ def _read_relation(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy)
     judged.places = [place for place in judged.places if not (direct and "structure" in place.site.facets)]
     if not judged.places:
         return
-    if "vague" in verb.traits:
+    if "vague" in verb.traits or judged.label:
         yield from read_nodes(judged, sizes, anatomy)
     if "vague" in verb.traits or "destroys" in verb.traits:
         about = statement.about

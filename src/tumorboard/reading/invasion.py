@@ -6,7 +6,6 @@ from tumorboard.evidence import Certainty, Kind, Method
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.places import Place
-from tumorboard.reading.sizes import Sense, Size
 from tumorboard.reading.statements import Statement
 from tumorboard.reading.topics import Judged
 
@@ -43,7 +42,14 @@ def read_relation(judged: Judged) -> Iterator[Draft]:
     if verb.mode is Mode.UNASSERTED or any(m.role is Role.THING and "margin" in m.traits for m in statement.core):
         return
     for place in statement.places:
-        if "structure" in place.site.facets and (certainty := _reach(verb, place, judged)):
+        near = place.site.effect_within_mm
+        if (
+            near
+            and verb.asserted
+            and any(m.concept == "touches" and m.values and m.values[0] < near[0] for m in statement.core)
+        ):
+            yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=near[1])
+        elif "structure" in place.site.facets and (certainty := _reach(verb, place, judged)):
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name, certainty=certainty)
 
 
@@ -66,22 +72,17 @@ def _reach(verb: Mention, place: Place, judged: Judged) -> Certainty | None:
     return Certainty.POSSIBLE if certainty is not Certainty.ABSENT else None
 
 
-def read_structures(judged: Judged, sizes: dict[Mention, Size]) -> Iterator[Draft]:
-    """Structures named with no verb: "Pleura: negative", "a mass in the main bronchus", "1 cm from the carina"."""
+def read_structures(judged: Judged) -> Iterator[Draft]:
+    """Structures named with no verb: "Pleura: negative", "a mass in the main bronchus"."""
     statement, certainty = judged.statement, judged.certainty
     if certainty is None or statement.role in (Role.THING, Role.NODE, Role.FLUID):
         return
-    distances = [m for m in (*statement.core, *statement.comments) if m in sizes and sizes[m].sense is Sense.DISTANCE]
     tissue = judged.passage.setting.method is Method.TISSUE
     for place in statement.places:
         facets = place.site.facets
         if "structure" not in facets:
             continue
-        if distances:
-            near = place.site.effect_within_mm
-            if near and distances[0].values[0] < near[0]:
-                yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=near[1])
-        elif certainty is Certainty.ABSENT and statement.role is not Role.SPREAD and "station" not in facets:
+        if certainty is Certainty.ABSENT and statement.role is not Role.SPREAD and "station" not in facets:
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name, certainty=certainty)
         elif _holds_tumour(judged, place, tissue):
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name)

@@ -38,7 +38,6 @@ class Role(StrEnum):
     RATIO = "ratio"
     DATE = "date"
     STATED = "stated"
-    PART = "part"  # "B." or "3)" before a specimen or list item
 
 
 NOUNS = frozenset({Role.LESION, Role.NODE, Role.SPREAD, Role.FLUID, Role.BENIGN, Role.THING})

@@ -12,6 +12,7 @@ from tumorboard.reading.parse import Parsed, Passage
 from tumorboard.reading.setting import Genre
 
 _HISTOLOGY_TRAITS = frozenset({"in_situ", "minimally_invasive", "mixed", "generic"})
+_TITLE = 60  # characters
 _NAMES_NODES = re.compile(r"\)?[ -]{0,2}(?:lymph|node|nodal|station|level|ln\b|淋巴|\(?[#\d]|disease)")
 
 
@@ -49,6 +50,8 @@ def _study(passage: Passage, mention: Mention) -> Iterator[Draft]:
         return
     draft = Draft(Kind.STUDY, passage, mention.start, mention.end, value=mention.concept)
     draft.method = Method.IMAGING if "imaging" in mention.traits else Method.TISSUE
+    if mention.start < _TITLE and passage.setting.section != "history":
+        draft.traits = frozenset({"title"})
     if mention.concept == "resection":
         done = any(m.concept in ("done", "after") and m.asserted for m in passage.sentence.mentions)
         own = setting.genre is Genre.PATHOLOGY and setting.section != "history"

@@ -72,18 +72,20 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
         if not sentence.mentions:
             previous = None
             continue
+        newest_first = _column_order(sentence, newest_first)
+        if tracker.genre is Genre.IMAGING:
+            _forget_specimen_words(sentence)
+        sizes = read_sizes(text, sentence, newest_first)
         sentence.phrases = split_phrases(sentence.mentions)
         apply_modes(sentence.phrases)
-        passage = Passage(sentence, tracker.enter(sentence), [])
+        passage = Passage(sentence, tracker.enter(sentence), [], sizes=sizes)
         passages.append(passage)
         defined_until = _skip_definition(passage, text, defined_until)
         _leave_out_others(passage)
         if sentence.heading or sentence.part:
             previous = None
-        newest_first = _column_order(sentence, newest_first)
         if any(mention.role in _SAYS_SOMETHING for phrase in passage.own for mention in phrase.mentions):
             settle_weak_sites(sentence, lexicon.anatomy, passage.setting.method is Method.TISSUE)
-            passage.sizes = read_sizes(text, sentence, newest_first)
             passage.statements = gather(passage.own, *find_places(passage.own, lexicon.anatomy), previous)
             if passage.statements:
                 last = passage.statements[-1]
@@ -91,6 +93,13 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
         else:
             previous = None
     return Parsed(document, repaired, genre, document.date or _own_date(mentions), passages)
+
+
+def _forget_specimen_words(sentence: Sentence) -> None:
+    """On a scan, "margins" and "tissue" belong to the lesion's own description."""
+    for mention in sentence.mentions:
+        if mention.role is Role.THING and mention.concept in ("margin", "specimen"):
+            mention.role = Role.IGNORED
 
 
 def _skip_definition(passage: Passage, text: str, defined_until: int) -> int:

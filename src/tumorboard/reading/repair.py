@@ -124,6 +124,8 @@ class _Page:
             return True
         if text.count("\n", start, end) > 1 or _COLUMNS.search(line):
             return False
+        if is_chinese(text[start - 1]) and is_chinese(text[end]) and any(mark in line for mark in "，。、"):
+            return _width(line) > _FULL_LINE * self.page_width(start) / 2  # prose that stops short of its punctuation
         next_word = text[end : end + 30].split(None, 1)[0] if text[end].isascii() else text[end]
         return _width(line) + 1 + _width(next_word) > _FULL_LINE * self.page_width(start)
 

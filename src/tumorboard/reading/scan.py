@@ -157,5 +157,5 @@ def _is_listed_station(text: str, number: Mention, before: list[Mention], after:
 
 def _heads_a_row(text: str, number: Mention, before: list[Mention]) -> bool:
     """The subcarinal station has no side, so in a table of stations it is a bare "7"."""
-    opens = not before or before[-1].role is Role.SEPARATOR or before[-1].role is Role.PART
+    opens = not before or before[-1].role is Role.SEPARATOR or before[-1].concept in ("open", "close")
     return opens and text[number.end : number.end + 2].lstrip()[:1] in ("|", ":", ",", "(")

@@ -54,13 +54,18 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
 
 
 def _is_claim(mention: Mention) -> bool:
-    return mention.role in _CLAIMS or "malignant" in mention.traits
+    return mention.role in _CLAIMS or "malignant" in mention.traits or "distant" in mention.traits
 
 
 def _faces_back(mentions: list[Mention], at: int) -> bool:
     traits = mentions[at].traits
     if "either" in traits:
-        return not any(other.role in NOUNS or _is_claim(other) for other in mentions[at + 1 :])
+        after = mentions[at + 1 :]
+        if any(other.role in NOUNS for other in mentions[:at]) and not (
+            after and after[0].start <= mentions[at].end + 1
+        ):
+            return True
+        return not any(other.role in NOUNS or _is_claim(other) for other in after)
     return "back" in traits
 
 
@@ -90,7 +95,11 @@ def _set(mentions: list[Mention], mode: Mode) -> None:
 
 def _stands_alone(phrase: Phrase) -> bool:
     """Whether it has a verb or a measurement of its own, and so is no mere item of a list."""
-    return any(mention.role in (Role.SIZE, Role.RATIO) or "verb" in mention.traits for mention in phrase.mentions)
+    return any(
+        mention.role in (Role.SIZE, Role.RATIO)
+        or ("verb" in mention.traits and (mention.role is Role.MODAL or phrase.lead != "list"))
+        for mention in phrase.mentions
+    )
 
 
 def _continues_list(phrases: list[Phrase], index: int, mode: Mode) -> bool:

@@ -60,12 +60,17 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
                     sentences.append(_sentence(text, start, run[cut].start, run[:cut], part))
                     start, run, part = run[cut].start, run[cut:], None
                 colon = len(run)
-                if run and run[-1].role is Role.HEADING and len(run) <= 3:
+                if run and run[-1].role is Role.HEADING and _is_heading(run):
                     sentences.append(Sentence(start, mention.end, run, part, run[-1]))
                     (start, part), run, colon = _after_part(text, mention.end), [], -1
                     continue
         run.append(mention)
     return sentences
+
+
+def _is_heading(run: list[Mention]) -> bool:
+    """ "CT abdomen:" is a study's title, and no heading."""
+    return len(run) <= 3 and not any(m.role is Role.STUDY and m.end <= run[-1].start for m in run)
 
 
 def _after_part(text: str, position: int) -> tuple[int, str | None]:
@@ -86,7 +91,7 @@ def _sentence(text: str, start: int, end: int, run: list[Mention], part: str | N
 
 def _start_of_label(run: list[Mention], colon: int) -> int | None:
     """Where the fields of a form have run together, the next label starts after the last one's answer."""
-    if run and run[-1].role is Role.HEADING and len(run) > 3:
+    if len(run) > 3 and run[-1].role is Role.HEADING and run[-2].role not in (Role.SEPARATOR, Role.LINK, Role.STUDY):
         return len(run) - 1
     answered = False
     for index in range(colon + 1, len(run) if colon >= 0 else 0):
@@ -132,6 +137,8 @@ def _opens_phrase(mentions: list[Mention], index: int, noun: bool, placed: bool,
     """Whether a new phrase starts here although no separator says so."""
     mention = mentions[index]
     role = mention.role
+    if role is Role.MODAL and "verb" in mention.traits:
+        return _is_inverted(mentions, index)
     if role is Role.MODAL:
         return noun and mention.concept in ("denied", "probable", "possible") and "back" not in mention.traits
     if role is Role.RELATION:
@@ -148,6 +155,18 @@ def _opens_phrase(mentions: list[Mention], index: int, noun: bool, placed: bool,
     return (
         role is Role.FLUID and noun and placed and mentions[index - 1].role not in (Role.SITE, Role.LINK, Role.SPREAD)
     )
+
+
+def _is_inverted(mentions: list[Mention], index: int) -> bool:
+    """ "Beneath the pleura is a mass": the subject comes after its relation to a place."""
+    for mention in reversed(mentions[max(0, index - 6) : index]):
+        if mention.role is Role.SEPARATOR:
+            break
+        if mention.role is Role.RELATION:
+            following = (m for m in mentions[index + 1 : index + 8] if m.role in NOUNS or m.role is Role.SEPARATOR)
+            subject = next(following, mention)
+            return mention.concept == "touches" and subject.role in (Role.LESION, Role.NODE)
+    return False
 
 
 def _has_object(mentions: list[Mention], index: int) -> bool:

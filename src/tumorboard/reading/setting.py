@@ -62,6 +62,8 @@ def genre_of(kind: str | None, mentions: list[Mention]) -> Genre:
         for genre in votes.keys() & mention.traits:
             weight = 3 if mention.role is Role.HINT and genre == Genre.NOTE else 1
             votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)
+        if "histology" in mention.traits:
+            votes[Genre.PATHOLOGY] += 0.4
     return max(votes, key=votes.__getitem__) if any(votes.values()) else Genre.IMAGING
 
 

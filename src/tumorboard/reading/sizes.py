@@ -51,6 +51,8 @@ def read_sizes(text: str, sentence: Sentence, newest_first: bool) -> dict[Mentio
                 (size if newest_first else last).sense = Sense.PRIOR
             if size.sense is not Sense.DISTANCE:
                 size.owner = _noun_after(text, mentions, index, noun) or noun
+            else:  # "2 cm from" relates the tumour to a place, as "abuts" does
+                mention.role, mention.concept = Role.RELATION, "touches"
             last, sense = size, Sense.PRIOR if sense is Sense.PRIOR else Sense.PRESENT
         elif role in NOUNS:
             if not (noun and _hangs_on(mentions, index)):
@@ -113,12 +115,16 @@ def _noun_after(text: str, mentions: list[Mention], index: int, before: Mention 
     """The noun that a size stands before as an adjective: "a 2.5 cm, firm, right upper lobe mass"."""
     size = mentions[index]
     article = _AFTER_ARTICLE.search(text, max(0, size.start - 40), size.start)
+    owner: Mention | None = None  # of "tissue mass", the last noun
     for mention in mentions[index + 1 : index + 14]:
         if mention.start - size.end > _REACH:
             break
         if mention.role in NOUNS:
-            return mention
+            owner = mention
+            continue
+        if owner:
+            break
         passes = mention.role in _ATTRIBUTIVE or (mention.role is Role.LINK and (not before or bool(article)))
         if not passes and not (article and mention.concept in ("comma", "and", "to", "open", "close")):
             break
-    return None
+    return owner

@@ -132,15 +132,16 @@ def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
     if certainty is None or statement.role is Role.THING:
         return
     organs = [place for place in judged.places if "organ" in place.site.facets]
-    if statement.role is Role.FLUID:
-        yield from _read_effusions(judged, organs, anatomy)
+    fluid = next((s.head for s in (statement, judged.label) if s and s.role is Role.FLUID), None)
+    if fluid:
+        yield from _read_effusions(judged, fluid, organs, anatomy)
     elif not judged.places and statement.role is not Role.NODE and not judged.nodal:
         general = signals.spread is not None or "distant" in signals.traits or "anywhere" in signals.traits
         if general and (certainty is Certainty.ABSENT or certainty in _CALLED):
             draft = _draft(Kind.METASTASIS, judged, certainty)
             draft.traits |= {"distant"} if signals.traits & {"distant", "widespread"} else set()
             yield draft
-    for place in organs if statement.role is not Role.FLUID else ():
+    for place in organs if not fluid else ():
         if said := _organ_certainty(judged, place):
             draft = _draft(Kind.METASTASIS, judged, said)
             draft.site, draft.side = place.site.as_organ or place.name, place.side
@@ -170,9 +171,8 @@ def _organ_certainty(judged: Judged, place: Place) -> Certainty | None:
     return certainty
 
 
-def _read_effusions(judged: Judged, organs: list[Place], anatomy: Anatomy) -> Iterator[Draft]:
-    head, certainty = judged.statement.head, judged.certainty
-    assert head
+def _read_effusions(judged: Judged, head: Mention, organs: list[Place], anatomy: Anatomy) -> Iterator[Draft]:
+    certainty = judged.certainty
     assert certainty
     cavities = [(place.site.fluid, place.side) for place in organs if place.site.fluid]
     if not cavities and not organs:

@@ -13,6 +13,7 @@ from tumorboard.reading.sentences import Phrase
 
 _RANK = {Role.RELATION: 0, Role.NODE: 1, Role.FLUID: 2, Role.LESION: 3, Role.SPREAD: 4, Role.BENIGN: 5, Role.THING: 6}
 _LISTS = frozenset({"and", "or", "list"})
+_ELSEWHERE = frozenset({"other", "distant"})
 
 
 @dataclass(slots=True, eq=False)
@@ -62,7 +63,7 @@ def gather(
             bare[-1].core += piece.core
         else:
             _settle_list(statements, bare, piece)
-            subject = _subject(statements) or previous
+            subject = _subject(statements, piece) or previous
             if subject and _is_comment(piece, subject, same_sentence=bool(statements)):
                 _comment(statements, subject, piece)
             else:
@@ -114,11 +115,14 @@ def _modifies_next(piece: Statement, following: str | None, has_subject: bool) -
     )
 
 
-def _subject(statements: list[Statement]) -> Statement | None:
-    if not statements:
-        return None
-    last = statements[-1]
-    return last.about if last.role is Role.RELATION and last.about and not last.labelled else last
+def _subject(statements: list[Statement], piece: Statement) -> Statement | None:
+    """What a comment would be about. It passes over a relation, and "metastases" over a thing that cannot be one."""
+    for statement in reversed(statements):
+        if statement.role is Role.RELATION and statement.about and not statement.labelled:
+            return statement.about
+        if statement.role is not Role.THING or piece.role is not Role.SPREAD or statement is statements[0]:
+            return statement
+    return None
 
 
 def _head_first(statement: Statement) -> bool:
@@ -196,14 +200,14 @@ def _absorb(owner: Statement, item: Statement, before: bool = False) -> None:
 
 def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bool:
     head = piece.head
-    if piece.places or any("other" in mention.traits or mention.role is Role.EFFECT for mention in piece.core):
+    if piece.places or any(mention.traits & _ELSEWHERE or mention.role is Role.EFFECT for mention in piece.core):
         return False
     if head is None:
         return (
             same_sentence
             or piece.lead == "start"
             and not piece.labelled
-            or any(m.role is Role.SIZE for m in piece.core)
+            or any(m.role is Role.SIZE or m.concept == "size" for m in piece.core)
         )
     if not same_sentence:
         return _goes_on(piece, subject)
@@ -225,11 +229,13 @@ def _is_verdict(piece: Statement, subject: Statement) -> bool:
     if piece.lead == "colon" or subject.head is None or "invasive_part" in head.traits:
         return True
     if head.mode is Mode.DENIED:
-        return subject.is_nodal and piece.lead != "turn" and "distant" not in head.traits or piece.lead == ""
-    if "distant" in head.traits or "organ" in head.traits and subject.is_nodal and piece.lead in ("with", "and"):
+        sampled = subject.is_nodal or subject.role is Role.BENIGN
+        return (sampled and piece.lead != "turn") or piece.lead == ""
+    if "organ" in head.traits and subject.is_nodal and piece.lead in ("with", "and"):
         return head.mode is not Mode.AFFIRMED
     if piece.lead in ("with", "and", "or", "list"):
-        return head.mode is not Mode.AFFIRMED or (subject.is_nodal and piece.lead == "with")
+        outside = bool(subject.places) and all(place.family != "part" for place in subject.places)
+        return head.mode is not Mode.AFFIRMED or (piece.lead == "with" and (subject.is_nodal or outside))
     return piece.lead != "turn" or head.mode is not Mode.AFFIRMED or head.role is Role.BENIGN
 
 
@@ -249,7 +255,9 @@ def _comment(statements: list[Statement], subject: Statement, piece: Statement) 
     subject.side = subject.side or piece.side
     if piece.head and subject.head is None and piece.head.role is not Role.THING:
         subject.head = piece.head
-    subject.open_list = subject.open_list and not any(m.role in (Role.QUALITY, *_RANK) for m in piece.core)
+    if subject.places and any(mention.role is Role.QUALITY or mention.role in _RANK for mention in piece.core):
+        subject.open_list = False
+    subject.labelled = subject.labelled or (piece.labelled and piece.head is None and subject in statements)
     if subject not in statements:
         return
     # "A and B, both consistent with metastases": a verdict reaches back along its list.

@@ -87,7 +87,8 @@ def _cues_of(parsed: Parsed, drafts: list[Draft]) -> _Cues:
             cues.treated |= parsed.genre is not Genre.PATHOLOGY
     if parsed.genre is Genre.PATHOLOGY and not cues.resection:
         measured = any(d.kind is Kind.SIZE and d.passage.setting.method is Method.TISSUE for d in drafts)
-        cues.resection = measured and not any(d.kind is Kind.STUDY and d.value == "needle" for d in drafts)
+        margins = any("margin" in m.traits for passage in parsed.passages for m in passage.sentence.mentions)
+        cues.resection = measured and (margins or not any(d.kind is Kind.STUDY and d.value == "needle" for d in drafts))
     return cues
 
 

@@ -7,9 +7,11 @@ from tumorboard.evidence import Certainty, Method
 from tumorboard.reading.mention import Mode, Role
 from tumorboard.reading.parse import Parsed, Passage
 from tumorboard.reading.places import Place
+from tumorboard.reading.setting import Genre
 from tumorboard.reading.statements import Statement
 from tumorboard.reading.verdict import Signals, judge, read_signals
 
+_ANSWERS = (Certainty.DEFINITE, Certainty.PROBABLE, Certainty.BENIGN, Certainty.ABSENT)
 _VERDICTS = (Role.LESION, Role.SPREAD, Role.BENIGN, None)
 
 
@@ -48,90 +50,97 @@ def judge_all(parsed: Parsed) -> Iterator[Judged]:
 
 
 class _Topic:
+    """The label in force. In pathology it names a specimen; in imaging, a study's or a section's organ."""
+
     def __init__(self) -> None:
         self.label: Statement | None = None
         self.answered = False
+        self.specimens: list[Statement] = []
         self.parts: dict[str, Statement] = {}
         self.part: str | None = None
         self.abdominal = False
 
+    @property
+    def only_specimen(self) -> Statement | None:
+        """A report on one specimen is about it throughout, whatever headings come between."""
+        return self.specimens[0] if len(self.specimens) == 1 and self.specimens[0].places else None
+
     def enter(self, passage: Passage) -> None:
-        sentence = passage.sentence
-        if sentence.heading and (
-            passage.setting.method is Method.TISSUE or sentence.heading.concept in ("region", "abdomen")
-        ):
+        sentence, tissue = passage.sentence, passage.setting.method is Method.TISSUE
+        self.part = sentence.part
+        if passage.setting.genre is Genre.NOTE and not (self.label and self.label.labelled and not self.answered):
             self.label = None
         if sentence.heading:
             self.abdominal = sentence.heading.concept == "abdomen"
-        self.part = sentence.part
-        if sentence.part and passage.setting.method is Method.TISSUE:
+            if tissue or sentence.heading.concept in ("region", "abdomen"):
+                self.label = self.only_specimen if tissue else None
+        if sentence.part and tissue:
             listed_under_label = self.label and not self.answered and self.label not in self.parts.values()
             if not listed_under_label:
-                self.label, self.answered = self.parts.get(sentence.part), False
+                self.label, self.answered = self.parts.get(sentence.part, self.only_specimen), False
 
     def place(self, judged: Judged) -> None:
         statement, tissue = judged.statement, judged.passage.setting.method is Method.TISSUE
         judged.abdominal = self.abdominal
         if statement.role is Role.RELATION:
-            return
-        if statement.places or (statement.role is Role.NODE and not self._is_nodal_label()):
+            if tissue and not statement.places and self.label and self.label.is_nodal and not self.answered:
+                self._lend(judged)
+        elif statement.places or (statement.role is Role.NODE and not self._awaits_node(tissue)):
             self._name(judged, tissue)
-        elif statement.labelled and statement.role is not Role.NODE and not self._is_unanswered(tissue):
-            self.label = None
-        elif self.label and self._applies(judged, tissue):
-            judged.places, judged.label = self.label.places, self.label
-            judged.nodal = judged.nodal or self.label.is_nodal
-            self.answered = self.answered or judged.certainty is not Certainty.DESCRIBED
-            judged.statement.side = statement.side or self.label.side
+        elif statement.labelled and statement.role is not Role.NODE and not (tissue and self.only_specimen):
+            if not (tissue and self.label and not self.answered and not self.label.is_nodal):
+                self.label = None
+        elif self.label and self._applies(judged, self.label, tissue):
+            self._lend(judged)
 
-    def _is_nodal_label(self) -> bool:
-        return bool(self.label and self.label.is_nodal and not self.answered)
+    def _lend(self, judged: Judged) -> None:
+        assert self.label
+        judged.places, judged.label = self.label.places, self.label
+        judged.nodal = judged.nodal or self.label.is_nodal
+        judged.statement.side = judged.statement.side or self.label.side
+        self.answered = self.answered or judged.certainty in _ANSWERS
 
-    def _is_unanswered(self, tissue: bool) -> bool:
-        return tissue and self.label is not None and not self.answered and not self.label.is_nodal
+    def _awaits_node(self, tissue: bool) -> bool:
+        return bool(self.label and self.label.is_nodal and (not self.answered or (tissue and self.only_specimen)))
 
     def _name(self, judged: Judged, tissue: bool) -> None:
         statement, passage = judged.statement, judged.passage
-        silent = judged.certainty is Certainty.DESCRIBED and not any(place.ratio for place in statement.places)
-        silent = silent and not judged.signals.ratio
+        counted = judged.signals.ratio or any(place.ratio for place in statement.places)
+        silent = judged.certainty is Certainty.DESCRIBED and not counted
         first = statement is passage.statements[0]
-        titled = first and statement.head is None and passage.setting.study is not None
-        if statement.labelled or titled or (tissue and silent) or not first and not self.label:
-            self.label, self.answered = statement, not silent
-        elif tissue or not self._is_within_label(statement):
-            self.label, self.answered = statement, True
+        if tissue and passage.setting.genre is Genre.PATHOLOGY and len(self.specimens) < 2:
+            if not (self.specimens and _names(statement) <= _names(self.specimens[0])):
+                self.specimens.append(statement)
         if tissue and silent and first and self.part:
             self.parts.setdefault(self.part, statement)
         if statement.labelled and not tissue:
             self.abdominal = any("abdominal" in place.site.facets for place in statement.places)
+        within = self.label is not None and bool(statement.places) and _names(statement) <= _names(self.label)
+        if tissue or statement.labelled or not within:
+            self.label, self.answered = statement, not silent
 
-    def _is_within_label(self, statement: Statement) -> bool:
-        return bool(self.label and {place.name for place in statement.places} <= {p.name for p in self.label.places})
-
-    def _applies(self, judged: Judged, tissue: bool) -> bool:
-        label, statement = self.label, judged.statement
-        assert label
+    def _applies(self, judged: Judged, label: Statement, tissue: bool) -> bool:
+        statement, signals = judged.statement, judged.signals
+        alone = tissue and self.only_specimen is not None
         if statement.role is Role.NODE:
-            return label.is_nodal and "other" not in judged.signals.traits
-        if statement.role not in _VERDICTS or judged.signals.traits & {"distant", "primary", "invasive_part"}:
+            return label.is_nodal and "other" not in signals.traits
+        if statement.role not in _VERDICTS or "distant" in signals.traits:
             return False
-        if not label.is_nodal:
-            if not any("organ" in place.site.facets for place in label.places):
-                return any("part" in place.site.facets for place in label.places)
-            return self._is_about_organ(judged, label, tissue)
-        # A node's verdict follows its label closely. After one, only "metastatic" still speaks of the node.
-        spread = judged.signals.spread is not None and judged.signals.spread is not Mode.DENIED
-        return tissue and (not self.answered or (spread and label.labelled)) and "label" not in judged.signals.traits
-
-    def _is_about_organ(self, judged: Judged, label: Statement, tissue: bool) -> bool:
+        if signals.traits & {"primary", "invasive_part"} and not (alone and "cancer" in signals.traits):
+            return False
+        spread = signals.spread is not None and signals.spread is not Mode.DENIED
+        if label.is_nodal:
+            # A node's verdict follows its label closely. After one, only "metastatic" still speaks of the node.
+            return tissue and (alone or not self.answered or (spread and label.labelled))
+        if any(place.family == "part" for place in label.places):
+            return True
         if tissue:
-            return not self.answered and label.role is not Role.THING
-        traits = judged.signals.traits
-        if "organ" in traits or any("structure" in place.site.facets for place in label.places):
+            return (alone or not self.answered) and label.role is not Role.THING
+        if "organ" in signals.traits or any("structure" in place.site.facets for place in label.places):
             return False
-        return (
-            label.labelled
-            or label.head is None
-            or bool(traits & {"plural", "other"})
-            or judged.signals.spread is not None
-        )
+        is_title = label.head is None and not self.answered
+        return label.labelled or is_title or spread or bool(signals.traits & {"plural", "other"})
+
+
+def _names(statement: Statement) -> set[tuple[str, str | None]]:
+    return {(place.name, place.side if place.family == "nodes" else None) for place in statement.places}

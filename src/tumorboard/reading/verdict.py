@@ -35,7 +35,7 @@ def read_signals(statement: Statement) -> Signals:
     traits: set[str] = set()
     for mention in (*statement.core, *statement.comments):
         role, mode = mention.role, mention.mode
-        if mode is not Mode.DENIED or "other" in mention.traits:
+        if mode is not Mode.DENIED or mention.traits & {"other", "distant"}:
             traits |= mention.traits
         if role is Role.SPREAD:
             signals.spread = _firmer(signals.spread, mode)
@@ -43,7 +43,8 @@ def read_signals(statement: Statement) -> Signals:
             hedged = mode is Mode.AFFIRMED and "probable" in mention.traits
             signals.malignant = _firmer(signals.malignant, Mode.PROBABLE if hedged else mode)
         elif role is Role.BENIGN or mention.concept == "benign":
-            signals.benign = _firmer(signals.benign, mode)
+            if not _is_background(mention, statement):
+                signals.benign = _firmer(signals.benign, mode)
         elif "abnormal" in mention.traits or mention.concept == "abnormal":
             signals.abnormal = _firmer(signals.abnormal, mode)
         elif role is Role.QUALITY:
@@ -54,6 +55,14 @@ def read_signals(statement: Statement) -> Signals:
             _note_quantity(signals, mention, statement)
     signals.traits = frozenset(traits)
     return signals
+
+
+def _is_background(benign: Mention, statement: Statement) -> bool:
+    """ "A mass within the fibrosis" is not called fibrosis."""
+    head = statement.head
+    if benign.role is not Role.BENIGN or not head or head.role is not Role.LESION or benign not in statement.core:
+        return False
+    return abs(head.start - benign.end) > 2 and benign.start - head.end not in range(12)
 
 
 def _note_quality(signals: Signals, quality: Mention) -> None:
@@ -85,7 +94,7 @@ def judge(statement: Statement, signals: Signals) -> Certainty | None:
     if head and head.mode is Mode.UNASSERTED:
         return None
     if head and head.mode is Mode.DENIED and head in statement.core:
-        return Certainty.ABSENT
+        return None if head.role is Role.BENIGN and signals.malignant is None else Certainty.ABSENT
     benign = signals.benign in (Mode.AFFIRMED, Mode.PROBABLE)
     if head and head.mode is Mode.POSSIBLE and not benign and signals.malignant is not Mode.PROBABLE:
         return Certainty.POSSIBLE
@@ -105,6 +114,8 @@ def judge(statement: Statement, signals: Signals) -> Certainty | None:
         return Certainty.ABSENT
     if Mode.UNASSERTED in (signals.malignant, signals.abnormal):
         return None
-    if head is None and any(place.mention.mode is Mode.DENIED for place in statement.places):
+    if head is None and any(
+        m.mode is Mode.DENIED and (m.role is Role.SITE or "distant" in m.traits) for m in statement.core
+    ):
         return Certainty.ABSENT
     return Certainty.DESCRIBED

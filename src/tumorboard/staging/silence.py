@@ -25,7 +25,9 @@ def _scan_of_tumour(findings: Sequence[Finding]) -> Finding | None:
     studies = {f.value for f in findings if f.kind is Kind.STUDY and f.method is Method.IMAGING}
     if studies and not studies & _CROSS_SECTIONAL:
         return None
-    return next((f for f in findings if f.kind in (Kind.SIZE, Kind.TUMOUR) and f.method is Method.IMAGING), None)
+    seen = [f for f in findings if f.kind in (Kind.SIZE, Kind.TUMOUR) and f.method is Method.IMAGING]
+    needles = {f.document for f in findings if f.kind is Kind.STUDY and f.value == "needle" and "title" in f.traits}
+    return next((f for f in seen if f.document not in needles), None)  # a scan to guide a needle surveys nothing
 
 
 def silent_t(findings: Sequence[Finding], primary: Fact | None, removed: bool, anatomy: Anatomy) -> Claim[str]:
