@@ -59,9 +59,20 @@ def test_two_cancers_years_apart_each_have_a_row(batch, table, report):
 
 
 def test_records_with_no_stage_have_a_row_that_says_why(batch, jsonl):
-    (benign, failed), _ = batch(jsonl({"a": "Chest CT: the lungs are clear."}, "{"), "out.csv")
-    assert (benign["Outcome"], bool(benign["Notes"]), stage_cells(benign)) == ("no_cancer_found", True, {})
-    assert (failed["Outcome"], failed["Needs review"], failed["Source rows"]) == ("failed", "yes", "2")
+    texts = {
+        "clear": "Chest CT: the lungs are clear.",
+        "nodule": "Chest CT: a 12 mm nodule in the right upper lobe.",
+        "colon": "FINAL DIAGNOSIS:\nSigmoid colon, resection: invasive adenocarcinoma of the colon, 4 cm.",
+    }
+    rows, summary = batch(jsonl(texts, "{"), "out.csv")
+    assert [(row["Outcome"], row["Needs review"], row["Source rows"]) for row in rows] == [
+        ("no_cancer_found", "no", "1"),
+        ("no_cancer_found", "yes", "2"),
+        ("another_site", "no", "3"),
+        ("failed", "yes", "4"),
+    ]
+    assert all(row["Notes"] and not stage_cells(row) for row in rows)
+    assert summary.review_reasons == {"unstaged_lesion": 1}
 
 
 def test_no_cell_becomes_a_formula(batch, jsonl, report, tmp_path):

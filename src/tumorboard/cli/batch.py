@@ -20,7 +20,7 @@ SOME_FAILED = 1
 class TableFlags:
     id_column: str | None = None
     """The column of patient ids. Like the others, it is found by its usual names unless given."""
-    text_column: tuple[str, ...] = ()
+    text_column: Annotated[tuple[str, ...], Parameter(show_default=False)] = ()
     """The column of reports. Repeat the flag for several."""
     date_column: str | None = None
     """The column of report dates."""

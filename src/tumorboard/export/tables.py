@@ -1,7 +1,7 @@
 """The registrar's table: a row for each tumour, under NAACCR's item names where it has them."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from tumorboard.diseases.registry import registry_codes
@@ -54,43 +54,47 @@ HEADER = {
 
 
 def tumour_rows(outcome: Outcome) -> list[list[Cell]]:
-    """A record that gave no stage still has a row, which says why."""
-    record, result = outcome.record, outcome.result
+    """A record that gave no stage still has a row, which says why. A doubt about a patient marks all their rows."""
+    record, result, reasons = outcome.record, outcome.result, outcome.review_reasons
     shared: dict[str, Cell] = {
         "Patient ID Number": record.id,
         "Source rows": _ranges(record.rows),
         "Outcome": outcome.fate.value,
+        "Needs review": _yes(result is None or bool(reasons)),
+        "Review reasons": ", ".join(reasons) or None,
     }
-    rows: Iterable[dict[str, Cell]]
+    rows: list[dict[str, Cell]]
     if result is None:
-        rows = [{"Needs review": "yes", "Notes": outcome.error}]
+        rows = [{"Notes": outcome.error}]
     elif outcome.fate is Fate.DUPLICATE:
-        rows = [{"Needs review": "no", "Notes": f"The same as line {record.copy_of}."}]
+        rows = [{"Notes": f"The same as line {record.copy_of}."}]
     else:
-        rows = _tumours(record, result)
+        others = enumerate(result.other_tumours, 2 if result.stage else 1)
+        rows = [_first(record, result), *({"Tumour": number} | _other(record, other) for number, other in others)]
+        if outcome.fate is Fate.ANOTHER_SITE:  # that tumour's row says it all
+            rows[:2] = [rows[1] | rows[0]]
     return [[cells.get(title) for title in HEADER] for cells in (shared | row for row in rows)]
 
 
-def _tumours(record: Record, result: Result) -> Iterator[dict[str, Cell]]:
+def _first(record: Record, result: Result) -> dict[str, Cell]:
     notes = [result.reason, *result.warnings, *(f"{s.name}: {s.reason} ({s.detail})." for s in result.skipped)]
-    doubtful = bool(result.warnings) or any(skipped.reason == "unreadable" for skipped in result.skipped)
-    first: dict[str, Cell] = {"Needs review": _yes(doubtful), "Notes": " ".join(filter(None, notes)) or None}
-    if result.stage:
-        first |= {"Tumour": 1, "Diagnosis assumed": _yes(result.diagnosis_assumed), "Grade": result.grade.value}
-        first |= _described(result, result.stage) | _staged(result.stage, result.current)
+    row: dict[str, Cell] = {"Notes": " ".join(filter(None, notes)) or None}
+    if stage := result.stage:
+        row |= {"Tumour": 1, "Diagnosis assumed": _yes(result.diagnosis_assumed), "Grade": result.grade.value}
+        row |= _described(result, stage) | _staged(stage, result.current)
         if any(other.stage for other in result.other_tumours):
-            first |= _sources(
-                record, (*result.stage.evidence(), *(result.current.evidence() if result.current else ()))
-            )
-    yield first
-    for number, other in enumerate(result.other_tumours, 2 if result.stage else 1):
-        said = other.description
-        row: dict[str, Cell] = {"Tumour": number, "Site": other.site, "Notes": _grounded(said.why, said.evidence)}
-        if other.stage:
-            row |= {"Outcome": Fate.STAGED.value, **_described(other, other.stage), **_staged(other.stage, None)}
-        else:
-            row |= {"Outcome": Fate.ANOTHER_SITE.value, "Needs review": "no"}
-        yield row | _sources(record, (*said.evidence, *(other.stage.evidence() if other.stage else ())))
+            row |= _sources(record, result.histology, stage, result.current)
+    return row
+
+
+def _other(record: Record, other: OtherTumour) -> dict[str, Cell]:
+    said = other.description
+    row: dict[str, Cell] = {"Site": other.site, "Notes": _grounded(f"{said.value}, {said.why}", said.evidence)}
+    if other.stage:
+        row |= _described(other, other.stage) | _staged(other.stage, None)
+    else:
+        row["Outcome"] = Fate.ANOTHER_SITE.value
+    return row | _sources(record, said, other.stage)
 
 
 def _described(tumour: Result | OtherTumour, stage: Stage) -> dict[str, Cell]:
@@ -117,12 +121,12 @@ def _staged(stage: Stage, current: Stage | None) -> dict[str, Cell]:
     flags = flags_by_reason((*stage.flags, *(current.flags if current else ())))
     reasons = (f"{reason.value}: {flag.why}" for reason, found in flags.items() for flag in found)
     cells: dict[str, Cell] = {
-        "Needs review": _yes(bool(flags)),
-        "Review reasons": " | ".join(reasons) or None,
         "TNM Edition Number": f"{stage.edition:02}",
         "Edition assumed": _yes(stage.edition_assumed),
         "Possible groups": ", ".join(stage.possible_groups) or None,
     }
+    if flags:
+        cells["Review reasons"] = " | ".join(reasons)
     for axis, claim in categories(stage).items():
         cells[f"{axis.upper()} status"] = claim.status.value
         cells[f"{axis.upper()} evidence"] = _grounded(claim.why, claim.evidence)
@@ -149,9 +153,10 @@ def _block(stage: Stage) -> dict[str, Cell]:
     return cells | {f"{block} Stage Group": stage.group.value}
 
 
-def _sources(record: Record, evidence: Iterable[Evidence]) -> dict[str, Cell]:
+def _sources(record: Record, about: Claim[str], *stages: Stage | None) -> dict[str, Cell]:
     """Of a patient with several tumours, only the rows that this one's evidence comes from."""
-    documents = {item.document for item in evidence if isinstance(item, Quote)}
+    claims = (about, *(claim for stage in stages if stage for claim in categories(stage).values()))
+    documents = {item.document for claim in claims for item in claim.evidence if isinstance(item, Quote)}
     rows = [row for name in documents for row in record.document_rows.get(name, ())]
     return {"Source rows": _ranges(rows or record.rows)}
 

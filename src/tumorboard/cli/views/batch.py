@@ -34,7 +34,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 def show_summary(summary: Summary, outputs: Outputs) -> None:
-    total, staged = sum(summary.records.values()), summary.records["staged"]
+    total = sum(summary.records.values())
     resumed = f", {summary.resumed:,} of them done before it was resumed" if summary.resumed else ""
     notes = list(summary.input["notes"])
     if summary.unreadable_files:
@@ -44,9 +44,12 @@ def show_summary(summary: Summary, outputs: Outputs) -> None:
         words(f"{summary.input['name']}: {total:,} records in {summary.seconds:g} s{resumed}", "bold"),
         section("Outcomes", _outcomes(summary)),
         section("Stages", columns((words(table), words(_listed(groups))) for table, groups in summary.stages.items())),
-        section(f"To review: {summary.needs_review:,} of {staged:,}", _counts(summary.review_reasons), "yellow"),
+        section(f"To review: {summary.needs_review:,} of {total:,}", _counts(summary.review_reasons), "yellow"),
         section("Input", bullets(map(words, notes))),
-        section("Run", columns((words(name, "dim"), words(value)) for name, value in _provenance(summary))),
+        section(
+            "Input hash, version and options",
+            columns((words(name, "dim"), words(value)) for name, value in _provenance(summary)),
+        ),
         section("Written", [words(str(path)) for path in written]),
     )
     for failure in summary.failures[:_FAILURES_SHOWN]:
@@ -73,6 +76,6 @@ def _listed(counts: Mapping[str, int]) -> str:
 
 def _provenance(summary: Summary) -> Iterable[tuple[str, str]]:
     chosen = (f"{name}={value}" for name, value in summary.options.items() if value and name != "columns")
-    yield "input SHA-256", summary.input["sha256"]
+    yield "SHA-256", summary.input["sha256"]
     yield "version", f"tumorboard {summary.versions['tumorboard']}, rules {summary.versions['rules_sha256'][:12]}"
     yield "options", ", ".join(chosen)

@@ -12,7 +12,7 @@ from typing import Any
 from tumorboard.evidence import BadRecord, Document, Patient, UnreadableFile, distinct_names
 from tumorboard.intake.cohorts.lines import LONGEST_LINE, TextFile
 from tumorboard.intake.cohorts.record import Cohort, Record
-from tumorboard.intake.cohorts.values import date_readings, keyword, parse_edition
+from tumorboard.intake.cohorts.values import date_readings, keyword, parse_edition, whole_characters
 
 _OPENS_AS_JSON = re.compile(r'(?:(?:```|//)[^\r\n]*[\r\n]|\s)*+(?:\{\s*["}]|\[\s*[{\]])')
 _OPENS_AS_ONE_VALUE = re.compile(r'\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n]\s*")')
@@ -58,7 +58,7 @@ def _document(fields: object, number: int, record: str) -> Document:
     except ValueError:
         raise BadRecord(record, f'the "date" of document {number} is unclear', "Write it as 2024-01-31.") from None
     name, kind = fields.get("name") or f"document {number}", fields.get("kind")
-    return Document(str(name), fields["text"], date, str(kind) if kind else None)
+    return Document(str(name), whole_characters(fields["text"]), date, str(kind) if kind else None)
 
 
 def _date(value: object) -> datetime.date | None:

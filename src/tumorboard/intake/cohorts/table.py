@@ -56,7 +56,7 @@ class Table:
         self._dates = _DateColumn(date_order)
         self._notes: list[str] = []
         scratch.executescript("""
-            CREATE TABLE patients (number INTEGER PRIMARY KEY, id BLOB UNIQUE, stray TEXT);
+            CREATE TABLE patients (number INTEGER PRIMARY KEY, id TEXT UNIQUE, stray TEXT);
             CREATE TABLE rows (patient INTEGER, row BLOB);
             CREATE INDEX rows_by_patient ON rows (patient);
         """)
@@ -84,9 +84,12 @@ class Table:
             )
 
     def _number_of(self, patient_id: str | None) -> Any:
-        key = patient_id and patient_id.encode(errors="surrogatepass")
-        known = self._scratch.execute("SELECT number FROM patients WHERE id = ?", (key,)).fetchone()
-        return known[0] if known else self._scratch.execute("INSERT INTO patients (id) VALUES (?)", (key,)).lastrowid
+        known = self._scratch.execute("SELECT number FROM patients WHERE id = ?", (patient_id,)).fetchone()
+        return (
+            known[0]
+            if known
+            else self._scratch.execute("INSERT INTO patients (id) VALUES (?)", (patient_id,)).lastrowid
+        )
 
     @property
     def size(self) -> int:

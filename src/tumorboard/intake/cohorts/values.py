@@ -27,6 +27,11 @@ def keyword(text: str) -> str | None:
     return None if plain in _BLANKS else plain
 
 
+def whole_characters(text: str) -> str:
+    """An escape in JSON or XLSX can stand for half of a character, which no library accepts as text."""
+    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
 def parse_edition(text: str) -> int | None:
     """Raises ValueError for anything but a number or a blank."""
     if (plain := keyword(text)) is None:

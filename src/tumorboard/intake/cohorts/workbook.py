@@ -17,6 +17,7 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from tumorboard.evidence import TumorboardError, UnreadableFile
 from tumorboard.intake.cohorts.columns import Columns, Layout, no_header
 from tumorboard.intake.cohorts.rows import Cells, Sheet, find_header
+from tumorboard.intake.cohorts.values import whole_characters
 
 LARGEST_UNPACKED = 8 * 1024**3
 MOST_EXPANSION = 500
@@ -131,7 +132,7 @@ def _as_text(cell: Any) -> str:
         case None:
             return ""
         case str():
-            return str(unescape(value))
+            return whole_characters(unescape(value))
         case datetime.date():
             return value.isoformat()[:10]
         case int() | float() if abs(value) >= 10**_EXACT_DIGITS:

@@ -25,6 +25,7 @@ class Cluster:
         self._address = address
         with ExitStack() as on_error:
             try:
+                self._dask.comm.get_address_host_port(address)  # given a malformed one, the client hangs
                 self._client = self._dask.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
             except (OSError, ValueError) as error:
                 raise self._unavailable("it does not answer. An address looks like tcp://host:8786") from error

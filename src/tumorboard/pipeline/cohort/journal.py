@@ -9,7 +9,6 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,7 +19,7 @@ from tumorboard.pipeline.cohort.summary import Tally
 
 def entry(render: Callable[[Outcome], bytes], outcome: Outcome) -> bytes:
     """Made in the worker, so that the parent only appends it. `render` gives one line of JSON."""
-    body = b"%b\t%b\n" % (json.dumps(asdict(Tally.of(outcome))).encode(), render(outcome))
+    body = b"%b\t%b\n" % (json.dumps(Tally.of(outcome)).encode(), render(outcome))
     return b"%08x\t%b" % (zlib.crc32(body), body)
 
 
@@ -61,7 +60,7 @@ class Journal:
         self._file.flush()
 
     def tallies(self) -> Iterator[Tally]:
-        return (Tally(**json.loads(tally)) for _, tally, _ in self._entries())
+        return (Tally(*json.loads(tally)) for _, tally, _ in self._entries())
 
     def parts(self) -> Iterator[bytes]:
         """What `render` gave for each record, each with a line ending."""

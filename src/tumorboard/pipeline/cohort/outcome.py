@@ -7,15 +7,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from tumorboard.evidence import BadRecord, Kind, TumorboardError, UnreadableFile
+from tumorboard.evidence import BadRecord, Certainty, Finding, Kind, TumorboardError, UnreadableFile
 from tumorboard.intake import IntakeSettings
 from tumorboard.intake.cohorts import Record
 from tumorboard.pipeline import patient as pipeline
 from tumorboard.pipeline.options import Options
 from tumorboard.pipeline.result import OtherTumour, Result
-from tumorboard.staging.stage import Flag, Stage
+from tumorboard.staging.stage import Reason, Stage
 
 Product = TypeVar("Product")
+
+UNSTAGED_LESION = "unstaged_lesion"
 
 
 class Fate(StrEnum):
@@ -42,8 +44,8 @@ class Outcome:
             return Fate.DUPLICATE
         if self.stages:
             return Fate.STAGED
-        elsewhere = any(f.kind is Kind.DIAGNOSIS and f.counts and f.site for f in self.result.findings)
-        return Fate.ANOTHER_SITE if elsewhere or self.result.other_tumours else Fate.NO_CANCER
+        active = {f.site for f in self.result.findings if f.kind is Kind.DIAGNOSIS and "past" not in f.traits}
+        return Fate.ANOTHER_SITE if any(other.site in active for other in self.result.other_tumours) else Fate.NO_CANCER
 
     @property
     def stages(self) -> list[tuple[str | None, Stage]]:
@@ -52,9 +54,23 @@ class Outcome:
         return [(tumour.site, tumour.stage) for tumour in tumours if tumour.stage]
 
     @property
-    def flags(self) -> list[Flag]:
-        stages = (*(stage for _, stage in self.stages), self.result and self.result.current)
-        return [flag for stage in stages if stage for flag in stage.flags]
+    def review_reasons(self) -> list[str]:
+        """Why a person should look at this patient. A record with no stage has no flags, but may hide a cancer."""
+        result = self.result
+        if result is None or self.fate is Fate.DUPLICATE:
+            return []
+        stages = (*(stage for _, stage in self.stages), result.current)
+        reasons = {flag.reason.value for stage in stages if stage for flag in stage.flags}
+        if result.warnings or any(skipped.reason == "unreadable" for skipped in result.skipped):
+            reasons.add(Reason.RECORD.value)
+        if self.fate is Fate.NO_CANCER and any(map(_could_be_cancer, result.findings)):
+            reasons.add(UNSTAGED_LESION)
+        return sorted(reasons)
+
+
+def _could_be_cancer(finding: Finding) -> bool:
+    seen = finding.certainty not in (Certainty.BENIGN, Certainty.ABSENT)
+    return finding.kind in (Kind.TUMOUR, Kind.DIAGNOSIS) and seen and "past" not in finding.traits
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from tumorboard.pipeline.cohort.outcome import Fate, Outcome
 
@@ -11,8 +11,7 @@ FAILURES_LISTED = 100
 NO_GROUP = "unknown"
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
+class Tally(NamedTuple):
     """All that the summary and the audit sample need to know of one record."""
 
     id: str
@@ -34,7 +33,7 @@ class Tally:
             len(record.rows) or 1,
             record.duplicate_rows,
             [(f"{site}, edition {stage.edition}", stage.group.value or NO_GROUP) for site, stage in outcome.stages],
-            sorted({flag.reason.value for flag in outcome.flags}),
+            outcome.review_reasons,
             sum(item.reason == "unreadable" for item in skipped),
             outcome.error,
         )
@@ -86,9 +85,9 @@ class Summary:
             self.unreadable_files += tally.unreadable_files
             if tally.error and len(self.failures) < FAILURES_LISTED:
                 self.failures.append({"id": tally.id, "error": tally.error})
+            self.needs_review += bool(tally.review_reasons)
+            reasons.update(tally.review_reasons)
             if tally.fate == Fate.STAGED:
-                self.needs_review += bool(tally.review_reasons)
-                reasons.update(tally.review_reasons)
                 for table, group in tally.groups:
                     stages[table][group] += 1
         # As text, the groups from 0 to IVB already sort in their clinical order.
