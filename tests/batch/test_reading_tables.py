@@ -86,6 +86,7 @@ JOINS = {
     "numbered out of order": (["line"], [[10, "C."], [9, "B."], [8, "A."]], ["A.\nB.\nC."]),
     "numbering starts again": (["line"], [[1, "A."], [2, "B."], [1, "C."], [2, "B."]], ["A.\nB.", "C.\nB."]),
     "a repeated short line": (["accession"], [["A", t] for t in ("4R:", "No.", "7:", "No.")], ["4R:\nNo.\n7:\nNo."]),
+    "exported twice": (["accession"], [["A", t] for t in ("4R:", "No.", "4R:", "No.")], ["4R:\nNo."]),
     "cut in mid-word": (["accession"], [["A", "x" * 1997 + " 3."], ["A", "4 cm"]], ["x" * 1997 + " 3.4 cm"]),
     "broken off in mid-sentence": ([], [["There is no"], ["invasion."]], ["There is no\ninvasion."]),
     "whole reports": ([], [["CT: a mass"], ["Biopsy: carcinoma"]], ["CT: a mass", "Biopsy: carcinoma"]),

@@ -21,6 +21,7 @@ def test_a_resection_as_a_registrar_files_it(batch, table, report, name):
         "Patient ID Number": "007",
         "Source rows": "2",
         "Outcome": "staged",
+        "Stage": "pT2a pN0 cM0, IB",
         "Needs review": "no",
         "Primary Site": "C341",
         "Laterality": "1",

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, BinaryIO, TypeAlias
@@ -14,6 +15,7 @@ Header: TypeAlias = Mapping[str, int]
 LONGEST_CELL = 32_767
 ROWS_A_SHEET = 1_048_575
 
+_LINE_HEIGHT, _TALLEST_ROW = 15, 409
 _CUT = " [cut]"
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 # What XML cannot hold or would alter, and text that would be mistaken for the escape of such a character.
@@ -34,7 +36,8 @@ def write_xlsx(stream: BinaryIO, header: Header, rows: Iterable[Sequence[Cell]],
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
-    book, wrapped, bold = Workbook(write_only=True), Alignment(wrap_text=True, vertical="top"), Font(bold=True)
+    book = Workbook(write_only=True)
+    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(name="Calibri", size=11, bold=True)
 
     def cell(sheet: Any, value: Cell, title: bool = False) -> Any:
         if not isinstance(value, str):
@@ -53,6 +56,7 @@ def write_xlsx(stream: BinaryIO, header: Header, rows: Iterable[Sequence[Cell]],
             sheet.column_dimensions[get_column_letter(number)].width = width
         sheet.freeze_panes = "B2"
         sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{ROWS_A_SHEET + 1}"
+        sheet.row_dimensions[1].height = _height(list(header), header)
         sheet.append([cell(sheet, title, title=True) for title in header])
         return sheet
 
@@ -60,8 +64,19 @@ def write_xlsx(stream: BinaryIO, header: Header, rows: Iterable[Sequence[Cell]],
     for written, row in enumerate(rows):
         if written and written % ROWS_A_SHEET == 0:
             sheet = new_sheet()
+        if wrap:
+            sheet.row_dimensions[written % ROWS_A_SHEET + 2].height = _height(row, header)
         sheet.append([cell(sheet, value) for value in row])
     book.save(stream)
+
+
+def _height(row: Sequence[Cell], header: Header) -> int:
+    """In points, enough for the row's wrapped text: not every spreadsheet fits a row when it opens a file."""
+    lines = (
+        sum(len(textwrap.wrap(line, width // (1 if line.isascii() else 2))) or 1 for line in str(value).splitlines())
+        for value, width in zip(row, header.values(), strict=True)
+    )
+    return min(_TALLEST_ROW, _LINE_HEIGHT * max(lines))
 
 
 def _fitted(text: str) -> str:

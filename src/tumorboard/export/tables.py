@@ -29,6 +29,7 @@ HEADER = {
     "Tumour": 9,
     "Source rows": 12,
     "Outcome": 16,
+    "Stage": 24,
     "Needs review": 9,
     "Review reasons": 50,
     "Site": 10,
@@ -121,6 +122,7 @@ def _staged(stage: Stage, current: Stage | None) -> dict[str, Cell]:
     flags = flags_by_reason((*stage.flags, *(current.flags if current else ())))
     reasons = (f"{reason.value}: {flag.why}" for reason, found in flags.items() for flag in found)
     cells: dict[str, Cell] = {
+        "Stage": _written(stage),
         "TNM Edition Number": f"{stage.edition:02}",
         "Edition assumed": _yes(stage.edition_assumed),
         "Possible groups": ", ".join(stage.possible_groups) or None,
@@ -131,10 +133,14 @@ def _staged(stage: Stage, current: Stage | None) -> dict[str, Cell]:
         cells[f"{axis.upper()} status"] = claim.status.value
         cells[f"{axis.upper()} evidence"] = _grounded(claim.why, claim.evidence)
     if current:
-        cells["Current extent"] = f"{tnm(current)}, {current.group.value or 'group unknown'}"
+        cells["Current extent"] = _written(current)
         if _prefix(current) not in ("c", "p", _prefix(stage)):
             cells |= _block(current)
     return cells | _block(stage)
+
+
+def _written(stage: Stage) -> str:
+    return f"{tnm(stage)}, {stage.group.value or 'group unknown'}"
 
 
 def _prefix(stage: Stage) -> str:

@@ -32,19 +32,23 @@ class Report:
     pieces: list[Piece] = field(default_factory=list)
     repeats: list[Row] = field(default_factory=list)
     _by_line: dict[int | None, str] = field(default_factory=dict)
-    _long_texts: set[str] = field(default_factory=set)
 
     def add(self, piece: Piece) -> None:
         if self.has(piece):
             self.repeats.append(piece.row)
-            return
-        if len(piece.text) >= _SHORTEST_CUT or not self.pieces:  # a report may well say "Negative." twice
-            self._long_texts.add(piece.text)
-        self._by_line[piece.line] = piece.text
-        self.pieces.append(piece)
+        else:
+            self._by_line[piece.line] = piece.text
+            self.pieces.append(piece)
 
     def has(self, piece: Piece) -> bool:
-        return piece.text in self._long_texts if piece.line is None else self._by_line.get(piece.line) == piece.text
+        return piece.line is not None and self._by_line.get(piece.line) == piece.text
+
+    def drop_whole_repeats(self) -> None:
+        """Unnumbered rows are repeats only if all of them come again: a report may well say "Negative." twice."""
+        texts = [(piece.line, piece.text) for piece in self.pieces]
+        length = next(n for n in range(1, len(texts) + 1) if len(texts) % n == 0 and texts[n:] == texts[:-n])
+        self.repeats += [piece.row for piece in self.pieces[length:]]
+        del self.pieces[length:]
 
     def is_continued_by(self, piece: Piece) -> bool:
         if piece.line is not None:
@@ -83,6 +87,8 @@ def reports_in(rows: Sequence[Row], dates: Mapping[str, datetime.date | None]) -
                 reports.append(report := Report(column, accession, date, kind))
             latest[key] = latest[(*key, date)] = report
             report.add(piece)
+    for report in reports:
+        report.drop_whole_repeats()
     return [report for report in reports if any(piece.text.strip() for piece in report.pieces)]
 
 
