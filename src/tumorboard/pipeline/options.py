@@ -1,6 +1,7 @@
 """What a user can choose about a run. Each choice wins over the record's own."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -8,3 +9,7 @@ class Options:
     site: str | None = None
     edition: int | None = None
     derive_only: bool = False
+    region: str | None = None
+    """Keep only the options that are approved in "us", "eu" or "cn"."""
+    guideline: Path | None = None
+    """A hospital's own rule file, to lay over ours."""

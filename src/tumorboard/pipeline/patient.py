@@ -1,4 +1,4 @@
-"""One patient through the steps: read, stage, verify."""
+"""One patient through the steps: read, stage, plan, verify."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,6 +45,19 @@ def assess(patient: Patient, options: Options) -> Result:
     )
     verify(result.evidence(), documents)
     return result
+
+
+def review(patient: Patient, options: Options) -> Result:
+    """The patient's stage, profile and plan. Every quote in them has been verified."""
+    # Imported here so that staging alone never pays for the rule engine.
+    from tumorboard.pipeline.planning import check_planning, profile_and_plan
+
+    check_planning(options)
+    result = assess(patient, options)
+    profile, plan = profile_and_plan(result, options)
+    if profile and plan:
+        verify({*profile.evidence(), *plan.evidence()}, result.documents)
+    return replace(result, profile=profile, plan=plan)
 
 
 def _assess_as(disease: Disease, documents: Sequence[Document], options: Options) -> Result:

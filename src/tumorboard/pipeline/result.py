@@ -6,6 +6,8 @@ from typing import Any
 
 from tumorboard.evidence import Claim, Document, Evidence, Finding, Skipped, Status
 from tumorboard.staging.stage import Stage
+from tumorboard.treatment.plan import Plan
+from tumorboard.treatment.profile import Profile
 
 SCHEMA_VERSION = 1
 
@@ -40,6 +42,8 @@ class Result:
     current: Stage | None = None
     histology: Claim[str] = _NOT_STAGED
     grade: Claim[str] = _NOT_STAGED
+    profile: Profile | None = None
+    plan: Plan | None = None
     diagnosis_assumed: bool = False
     other_tumours: tuple[OtherTumour, ...] = ()
     skipped: tuple[Skipped, ...] = ()
@@ -66,6 +70,8 @@ class Result:
     def evidence(self) -> Iterator[Evidence]:
         yield from self.histology.evidence
         yield from self.grade.evidence
+        yield from self.profile.evidence() if self.profile else ()
+        yield from self.plan.evidence() if self.plan else ()
         for other in self.other_tumours:
             yield from other.description.evidence
         for stage in (self.stage, self.current, *(other.stage for other in self.other_tumours)):
@@ -80,10 +86,13 @@ class Result:
             "current": self.current and self.current.to_json(),
             "other_tumours": [other.to_json() for other in self.other_tumours],
             "diagnosis_assumed": self.diagnosis_assumed,
-            "profile": {"histology": self.histology.to_json(), "grade": self.grade.to_json()},
+            "profile": {"histology": self.histology.to_json(), "grade": self.grade.to_json()}
+            | (self.profile.to_json() if self.profile else {}),
             "skipped": [{"name": s.name, "reason": s.reason, "detail": s.detail} for s in self.skipped],
             "warnings": list(self.warnings),
         }
+        if self.plan or not self.stage:
+            fields["plan"] = self.plan and self.plan.to_json()
         if self.reason:
             fields["reason"] = self.reason
         return fields

@@ -88,7 +88,7 @@ class Branch:
     scenario: str
     scenario_label: Text
     options: tuple[Option, ...]
-    """Those that the answer would add to the plan."""
+    """All of them if the scenario is another; otherwise those that the answer would add."""
     evidence: tuple[Evidence, ...] = ()
 
     def to_json(self) -> dict[str, Any]:

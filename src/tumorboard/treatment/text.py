@@ -11,6 +11,9 @@ class Text(NamedTuple):
     def into(self, language: str) -> str:
         return self.zh if language == "zh" else self.en
 
+    def capitalised(self) -> "Text":
+        return Text(self.en[:1].upper() + self.en[1:], self.zh)
+
     def __str__(self) -> str:
         return self.en
 

@@ -1,0 +1,234 @@
+"""Scores and test results: the number that belongs to a term, in the unit that the rules use."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from pydantic import Field
+
+from tumorboard.evidence import Certainty, Kind
+from tumorboard.evidence.knowledge import Knowledge, load_knowledge
+from tumorboard.reading.drafts import Draft
+from tumorboard.reading.mention import NO_TRAITS, Mention, Role
+from tumorboard.reading.profile.notes import Note, ends_clause
+from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause, stances
+
+_DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)|\d{1,6}(?:[.,]\d{1,2}(?!\d))?"
+_UNIT = re.compile(r" ?(%|[a-zμ]{1,9}(?:/[a-z]{1,3})?|[\u4e00-\u9fff]{1,2})?")
+_GRAMMAR = Grammar(
+    Role.SCORE,
+    {"affirmed": 1, "pending": 2, "denied": 3, "not_tested": 4, "hypothetical": 5},
+    is_bare_item,
+    same_clause,
+)
+
+
+class Reading(Knowledge):
+    """One way in which a scale's value can be written."""
+
+    between: tuple[float, float]
+    units: tuple[str, ...] = ()
+    times: float = 1
+    beside: bool = False
+    gives: str | None = None
+
+
+class Scale(Knowledge):
+    readings: tuple[Reading, ...]
+    reach: int = 36
+    whole: bool = False
+    lower_bound: bool = False
+    in_years: bool = False
+    skips: bool = False
+    verdicts: dict[str, float] = Field(default_factory=dict)
+
+
+class Scales(Knowledge):
+    numerals: dict[str, int]
+    below: tuple[str, ...]
+    above: tuple[str, ...]
+    days: dict[str, float]
+    scale: dict[str, Scale]
+
+
+class _Number(NamedTuple):
+    low: float
+    high: float
+    bound: str | None
+    unit: str
+    start: int
+    end: int
+
+
+@cache
+def _scales() -> Scales:
+    return load_knowledge(files(__package__) / "words" / "scales.toml", Scales)
+
+
+@cache
+def _number_pattern() -> re.Pattern[str]:
+    scales = _scales()
+    bounds = "|".join(map(re.escape, sorted(scales.below + scales.above, key=len, reverse=True)))
+    words = "|".join(rf"{word}\b" if word.isascii() else word for word in scales.numerals)
+    return re.compile(
+        rf"(?:({bounds}) ?)?(?<![\d.])({_DIGITS}|(?<![a-z])(?:{words}))(?:%? ?(?:-+>?|~|to|→|至) ?({_DIGITS}))?"
+    )
+
+
+@cache
+def _units() -> frozenset[str]:
+    return frozenset(unit for scale in _scales().scale.values() for one in scale.readings for unit in one.units)
+
+
+def _value(written: str) -> float:
+    if written in _scales().numerals:
+        return _scales().numerals[written]
+    thousands = len(written.rpartition(",")[2]) == 3
+    return float(written.replace(",", "" if thousands else "."))
+
+
+def _numbers(note: Note, start: int, end: int) -> Iterator[_Number]:
+    """Less those inside a date or a term, or claimed by one: "22C3", "CPS 85"."""
+    taken = [
+        (m.start, m.end + (5 if "claims" in m.traits else 0))
+        for m in note.row
+        if m.role is Role.DATE or m.concept in ("noise", "method")
+    ]
+    for found in _number_pattern().finditer(note.text, start, end):
+        at = found.start(2)
+        glued = at > start and note.text[at - 1].isalpha() and note.text[at - 1].isascii()
+        if not glued and not any(first <= at < last for first, last in taken):
+            unit = _UNIT.match(note.text, found.end())
+            low = _value(found[2])
+            high = _value(found[3]) if found[3] else low
+            yield _Number(low, high, found[1], (unit and unit[1]) or "", found.start(), found.end())
+
+
+def read_measures(note: Note) -> Iterator[Draft]:
+    governed = stances(note, note.row, _GRAMMAR)
+    for index, term in enumerate(note.row):
+        if term.role is not Role.SCORE:
+            continue
+        cue = governed.get(term)
+        verdict = cue.concept if cue else None
+        scale = _scales().scale[term.concept]
+        drafts = [] if verdict == "hypothetical" else list(_read_numbers(note, index, scale))
+        if not drafts and verdict in ("pending", "not_tested") and scale.verdicts:
+            yield note.draft(Kind.MEASURE, term, term.concept, None, Certainty.DESCRIBED, frozenset({verdict}))
+        elif not drafts and (word := _verdict_word(note, index, cue)) in scale.verdicts:
+            drafts = [_draft(note, index, term.concept, scale.verdicts[word], frozenset({"band"}))]
+        yield from drafts
+
+
+def _verdict_word(note: Note, index: int, cue: Mention | None) -> str:
+    term = note.row[index]
+    if cue and cue.concept == "hypothetical":
+        return ""
+    if any(
+        m.concept == "high" and -12 <= m.start - term.start <= term.end - term.start + 20 for m in note.clause(index)
+    ):
+        return "" if cue and cue.concept == "denied" else "high"
+    near = cue and ("answer" in cue.traits or cue.start > term.start or "expression" in note.cues)
+    return cue.concept if cue and near else ""
+
+
+def _read_numbers(note: Note, index: int, scale: Scale) -> Iterator[Draft]:
+    term = note.row[index]
+    numbers = [] if "follows" in term.traits else list(_numbers(note, term.end, _reach(note, index, scale)))
+    if not term.traits.isdisjoint(("follows", "either")):
+        start = max(note.start, term.start - (14 if not scale.verdicts else 50))
+        before = [n for n in _numbers(note, start, term.start) if _leads_to(note, n, term, scale)][-1:]
+        numbers = numbers or before if scale.verdicts else before or numbers
+    given: set[str] = set()
+    for place, number in enumerate(numbers):
+        fitting = (reading for reading in scale.readings if _fits(number, reading, scale))
+        reading = next((one for one in fitting if not one.beside or 0 <= number.start - term.end <= 3), None)
+        if reading is None:
+            if place == 0 and not scale.skips:
+                return
+            continue
+        name = reading.gives or term.concept
+        is_update = any(m.concept == "now" and 0 <= number.start - m.end <= 6 for m in note.row)
+        if (name not in given or is_update) and (value := _bounded(number, scale)) is not None:
+            given.add(name)
+            band = {"band"} if number.bound or number.low != number.high else set()
+            draft = _draft(note, index, name, value * reading.times, frozenset(band))
+            if is_update:
+                draft.traits, draft.date = frozenset({"now"}), None
+            yield draft
+
+
+def _leads_to(note: Note, number: _Number, term: Mention, scale: Scale) -> bool:
+    if scale.verdicts:
+        return not any(
+            ends_clause(m) or m.concept == "allele_share" for m in note.row if number.start - 12 <= m.start < term.start
+        )
+    return term.start - number.end <= 2
+
+
+def _reach(note: Note, index: int, scale: Scale) -> int:
+    """Its number comes before the next term, and past a comma only if no other word comes between."""
+    term = note.row[index]
+    end = min(note.end, term.end + scale.reach)
+    for at in range(index + 1, len(note.row)):
+        mention = note.row[at]
+        if mention.start >= end:
+            break
+        if mention.start >= term.end and mention.role in (Role.SCORE, Role.GENE) and mention.concept != "panel":
+            return mention.start
+        if ends_clause(mention) and not note.text[mention.end : mention.end + 1].isdigit():
+            goes_on = any(m.concept in ("now", "predicted") for m in note.row[at + 1 : at + 2]) or scale.verdicts
+            if not goes_on and not note.text[mention.end : mention.end + 2].strip().isdigit():
+                return mention.start
+    while end < note.end and end < term.end + scale.reach + 8 and note.text[end] in "0123456789.":
+        end += 1
+    return end
+
+
+def _fits(number: _Number, reading: Reading, scale: Scale) -> bool:
+    if (number.unit in _scales().days and not scale.in_years) or (scale.whole and not float(number.high).is_integer()):
+        return False
+    unit_fits = not reading.units or (number.unit if number.unit in _units() else "") in reading.units
+    return unit_fits and all(reading.between[0] <= value <= reading.between[1] for value in (number.low, number.high))
+
+
+def _bounded(number: _Number, scale: Scale) -> float | None:
+    """A band of expression counts from its foot, so "<1%" is 0 and "<50%" says too little. Any other gives its end."""
+    if not scale.lower_bound:
+        return number.high
+    if number.bound in _scales().below:
+        return 0 if number.low <= 1 else None
+    return int(number.low)
+
+
+def _draft(note: Note, index: int, name: str, value: float, traits: frozenset[str] = NO_TRAITS) -> Draft:
+    date, when = note.when(index)
+    draft = note.draft(Kind.MEASURE, note.row[index], name, f"{round(value, 2):g}", traits=traits | when)
+    draft.date = date
+    return draft
+
+
+def read_interval(note: Note, has_relapse: bool) -> Iterator[Draft]:
+    """ "8 weeks from the last platinum", "relapsed 5 months after chemotherapy", "末次化疗后2个月"."""
+    row = note.row
+    for index, term in enumerate(row):
+        if "cytotoxic" not in term.traits and term.concept != "interval":
+            continue
+        near = [m for m in row if -45 <= m.start - term.start <= 45]
+        ended = any(m.concept == "last" or "completed" in m.traits for m in near)
+        if term.concept != "interval" and (
+            any("begins" in m.traits for m in near) or not (has_relapse or "restaged" in note.cues)
+        ):
+            continue
+        for number in _numbers(note, max(note.start, term.start - 45), min(note.end, term.end + 45)):
+            days = next((days for unit, days in _scales().days.items() if number.unit.startswith(unit)), None)
+            first, last = sorted((number.start, term.start))
+            between = [m for m in row if first < m.start < last]
+            linked = any(m.concept == "link" and "during" not in m.traits for m in between)
+            if number.start > term.start and term.concept != "interval":
+                linked = (ended and not note.text[term.start].isascii()) or ("later" in note.cues and ended)
+            if days and (linked or term.concept == "interval"):
+                yield _draft(note, index, "platinum_free_days", round(number.high * days))
+                return

@@ -1,0 +1,236 @@
+"""Treatments: gathered into courses, each given, only discussed, ruled out or declined, with its intent and outcome.
+
+A treatment counts as given only if the sentence shows it: by a verb, a dose, a number of cycles or an outcome.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tumorboard.evidence import Certainty, Kind
+from tumorboard.reading.drafts import Draft
+from tumorboard.reading.mention import Mention, Role
+from tumorboard.reading.profile.notes import Note, ends_clause
+from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause, stances
+from tumorboard.reading.setting import Genre
+
+_COURSE_REACH = 42  # room for a dose between two drugs
+_LINK_REACH = 45
+_REFUSALS = ("ruled_out", "declined")
+_INTENTS = frozenset({"curative", "palliative", "maintenance"})
+_OUTCOMES = frozenset({"not_tolerated", "completed", "ongoing"})
+_SHOWS_GIVEN = frozenset({"dose", "maintenance", "line", "response", *_OUTCOMES})
+_CYCLES = re.compile(r"\bx ?\d|\bc\d\d? ?d\d")
+
+
+def _lists_on(note: Note, row: list[Mention], comma: int, before: Mention) -> bool:
+    after = row[comma + 1 : comma + 2]
+    listed = row[comma].concept == "comma" and bool(after) and after[0].role is Role.TREATMENT
+    return is_bare_item(note, row, comma, before) or (listed and "drug" in before.traits & after[0].traits)
+
+
+_GRAMMAR = Grammar(
+    Role.TREATMENT,
+    {"given": 1, "planned": 2, "denied": 3, "ruled_out": 4, "declined": 4, "hypothetical": 5, "unrefused": 6},
+    _lists_on,
+    same_clause,
+)
+
+
+@dataclass(slots=True, eq=False)
+class _Course:
+    """Treatments that are named together, and the stretch of the row that speaks of them."""
+
+    terms: list[Mention]
+    cue: Mention | None
+    around: list[Mention] = field(default_factory=list)
+    traits: set[str] = field(default_factory=set)
+
+    @property
+    def stance(self) -> str | None:
+        return self.cue.concept if self.cue else None
+
+
+def read_treatments(note: Note, events: dict[Mention, Draft]) -> Iterator[Draft]:
+    """`events` are the sentence's own statements of progression, which this ties to the course that failed."""
+    courses = _courses(note)
+    for event, draft in events.items():
+        _tie(note, event, draft, courses)
+    for course in courses:
+        if course.stance in _REFUSALS:
+            yield from _refusals(note, course, courses)
+        elif _was_given(note, course):
+            yield from _given(note, course)
+        elif course.cue and "offers" in course.cue.traits and any(t.concept == "surgery" for t in course.terms):
+            yield note.draft(Kind.DETAIL, course.terms[0], "operability", "operable")
+
+
+def _courses(note: Note) -> list[_Course]:
+    governed = stances(note, note.row, _GRAMMAR)
+    courses: list[_Course] = []
+    since: list[Mention] = []
+    for mention in note.row:
+        if mention.role is not Role.TREATMENT:
+            since.append(mention)
+            continue
+        cue = governed.get(mention)
+        if courses and _continues(note, courses[-1], mention, cue, since):
+            courses[-1].terms.append(mention)
+            courses[-1].cue = courses[-1].cue or cue
+        else:
+            cut = _start_of_lead_in(since) if courses else _start_of_first(since)
+            if courses:
+                courses[-1].around += since[:cut]
+            courses.append(_Course([mention], cue))
+            since = since[cut:]
+        courses[-1].around += since
+        since = []
+    courses[-1].around += since
+    return courses
+
+
+def _continues(note: Note, course: _Course, term: Mention, cue: Mention | None, between: list[Mention]) -> bool:
+    last = course.terms[-1]
+    if note.width(last.end, term.start) > _COURSE_REACH or (cue and course.cue and cue.concept != course.stance):
+        return False
+    if "operation" in last.traits ^ term.traits or (cue is None and course.stance not in (None, "given")):
+        return False
+    if course.cue is None and cue and cue.concept != "given":
+        return False
+    breaks = ("then", "progression", "turn", "pause", "line", "link")
+    return not any(m.concept in breaks or m.role is Role.DATE for m in between)
+
+
+def _start_of_first(since: list[Mention]) -> int:
+    """Only its own clause speaks of the first course, and a date or line that opens the sentence."""
+    return 0 if len(since) <= 4 else _start_of_lead_in(since)
+
+
+def _start_of_lead_in(since: list[Mention]) -> int:
+    """Where the words about the last course end, and those about the next begin."""
+    marks = [at for at, m in enumerate(since) if ends_clause(m) or m.concept in ("then", "and", "line", "link")]
+    opening = [at for at in marks if since[at].concept == "then" or ends_clause(since[at])]
+    return (opening or marks or [0])[-1] if opening else (marks or [0])[0]
+
+
+def _tie(note: Note, event: Mention, draft: Draft, courses: list[_Course]) -> None:
+    """ "Progressed on A", "A until it progressed" and "B, begun for progression" each name a course."""
+    after = next((course for course in courses if course.terms[0].start >= event.end), None)
+    before = next((course for course in reversed(courses) if course.terms[-1].end <= event.start), None)
+    if after and note.width(event.end, after.terms[0].start) <= _LINK_REACH:
+        between = [m for m in note.row if event.end <= m.start < after.terms[0].start]
+        links = [m for m in between if m.concept == "link" and note.text[m.start].isascii()]
+        others = [m for m in between if all(m.start != link.start for link in links)]
+        broken = any(ends_clause(m) or m.concept in ("then", "and", "now") or "begins" in m.traits for m in others)
+        if "names" in event.traits and not broken and note.width(event.end, after.terms[0].start) <= 12:
+            links = [event]
+        if links and not broken and after.stance != "hypothetical":
+            after.traits.add("progressed_on" if any("during" in m.traits for m in links) else "progressed_after")
+            draft.traits |= {"explained"}
+            return
+    if before is None or before.stance not in (None, "given"):
+        return
+    between = [m for m in note.row if before.terms[-1].end <= m.start < event.start]
+    is_cause = any(m.concept in ("aside", "link") and 0 <= event.start - m.end <= 9 for m in between)
+    if is_cause and note.text[event.start].isascii() and not any(m.concept == "stopped" for m in before.around):
+        before.traits.add("switched")
+        draft.traits |= {"explained"}
+    elif (
+        note.width(before.terms[-1].end, event.start) <= 2 * _LINK_REACH and "operation" not in before.terms[-1].traits
+    ):
+        during = any("during" in m.traits or m.concept == "ongoing" for m in between) or "during" in event.traits
+        before.traits.add("progressed_on" if during else "progressed_after")
+        draft.traits |= {"explained"}
+
+
+def _was_given(note: Note, course: _Course) -> bool:
+    cue = course.cue
+    failed = not course.traits.isdisjoint(("progressed_on", "progressed_after"))
+    if cue and cue.concept != "given":
+        return failed and cue.concept == "planned"
+    if note.section == "allergies" or all("vague" in term.traits for term in course.terms):
+        return False
+    if note.passage.setting.genre is Genre.PATHOLOGY and not cue:
+        return False
+    if failed or (cue and "firm" in cue.traits):
+        return True
+    if note.section == "plan":
+        return False
+    if cue or note.section == "treatments" or any("done" in term.traits for term in course.terms):
+        return True
+    end = course.terms[-1].end
+    dated = any(m.role is Role.DATE for m in course.around) and note.parsed.genre is Genre.NOTE
+    return (
+        dated or any(m.concept in _SHOWS_GIVEN for m in course.around) or bool(_CYCLES.search(note.text, end, end + 16))
+    )
+
+
+def _given(note: Note, course: _Course) -> Iterator[Draft]:
+    said = _affirmed(course.around) | {trait for term in course.terms for trait in term.traits}
+    names = dict.fromkeys(_name(term) for term in course.terms if "vague" not in term.traits)
+    if "radiotherapy" in names and "concurrent" in said and "cytotoxic" in said and "palliative" not in said:
+        names = {"chemoradiation" if name == "radiotherapy" else name: None for name in names}
+    traits = course.traits | (said & (_INTENTS | _OUTCOMES))
+    traits |= {"curative"} if "chemoradiation" in names else set()
+    traits |= {"responded"} if "response" in said else set()
+    traits |= {"switched"} if "then" in said else set()
+    if "surgery" in names and ("past" in said or note.section == "history"):
+        traits.add("past")
+    if "toxicity" in said and ("stopped" in said or "allergy" in said):
+        traits.add("not_tolerated")
+    if course.cue and "ongoing" in course.cue.traits:
+        traits.add("ongoing")
+    line = next((int(t[2:]) for m in course.around if m.concept == "line" for t in m.traits if t[:2] == "n="), None)
+    local = {_name(term) for term in course.terms if "local" in term.traits} | {"chemoradiation"}
+    whole = Mention(Role.TREATMENT, "course", frozenset(), course.terms[0].start, course.terms[-1].end)
+    for name in names:
+        kind = "local" if name in local else "systemic"
+        draft = note.draft(Kind.TREATMENT, whole, None, name, traits=frozenset({kind, *traits}))
+        draft.start, draft.end = _stretch(note, course)
+        draft.count = line
+        yield draft
+
+
+def _affirmed(mentions: list[Mention]) -> set[str]:
+    """Their concepts, less those that a denial stands before in the same clause."""
+    concepts: set[str] = set()
+    denied = False
+    for mention in mentions:
+        if ends_clause(mention):
+            denied = False
+        elif mention.concept in ("denied", "hypothetical"):
+            denied = True
+        elif not denied:
+            concepts |= {mention.concept, *(mention.traits & {"toxicity", "allergy", "completed"})}
+    return concepts
+
+
+def _stretch(note: Note, course: _Course) -> tuple[int, int]:
+    """Each course has its own quote, by which its drugs are known to belong together."""
+    first, last = course.terms[0], course.terms[-1]
+    near = [m for m in course.around if first.start - 60 <= m.start <= last.end + 90 and m.role is not Role.SEPARATOR]
+    return min(m.start for m in (first, *near)), max(m.end for m in (last, *near))
+
+
+def _name(term: Mention) -> str:
+    return term.concept.replace("_", " ") if "drug" in term.traits else term.concept
+
+
+def _refusals(note: Note, course: _Course, courses: list[_Course]) -> Iterator[Draft]:
+    assert course.stance
+    if "past" in _affirmed(course.around) or any(m.concept == "further" for m in course.around):
+        return  # a refusal that was made once, or of more of the same
+    for term in course.terms:
+        if term.concept != "surgery":
+            kind = "local" if "local" in term.traits else "systemic"
+            yield note.draft(
+                Kind.TREATMENT, term, None, _name(term), Certainty.ABSENT, frozenset({kind, course.stance})
+            )
+        elif "extensive" not in term.traits and not _has_lesser_operation(courses):
+            yield note.draft(
+                Kind.DETAIL, term, "operability", "declined" if course.stance == "declined" else "inoperable"
+            )
+
+
+def _has_lesser_operation(courses: list[_Course]) -> bool:
+    return any(t.concept == "surgery" for course in courses if course.stance not in _REFUSALS for t in course.terms)

@@ -1,0 +1,175 @@
+"""Findings weighed against each other, into a profile."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tumorboard.evidence import Authority, Certainty, Claim, Evidence, Finding, Kind, Status
+from tumorboard.staging.stage import Fact, Stage
+from tumorboard.treatment.biomarkers import biomarkers, drivers, still_pending
+from tumorboard.treatment.guideline import Guideline
+from tumorboard.treatment.history import History, history, refused
+from tumorboard.treatment.profile import NOT_STATED, Entry, Profile
+from tumorboard.treatment.recency import first_tellings, latest, quoted
+from tumorboard.treatment.schema import Quantity, Rules, Worded
+
+_SIGN_LASTS = datetime.timedelta(days=90)  # before the newest document; an older sign is taken to have been dealt with
+_KARNOFSKY = ((90, 0), (70, 1), (50, 2), (30, 3), (10, 4))
+_OWN_FIELDS = frozenset({"age", "ecog", "pd_l1"})
+# The gravest last: it stands when nothing tells which document is the later.
+_CLASSES = {
+    "smoking": ("never", "ever", "former", "current"),
+    "margin": ("R0", "R1", "R2"),
+    "operability": ("operable", "declined", "inoperable", "unresectable"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """A profile, and what the rules need besides."""
+
+    profile: Profile
+    history: History
+    flags: Mapping[str, Claim[bool]]
+    numbers: Mapping[str, Claim[Any]]
+    ruled_out: Mapping[str, tuple[Evidence, ...]]
+    declined: Mapping[str, tuple[Evidence, ...]]
+    tested_for: frozenset[str]
+    pending: tuple[Evidence, ...]
+
+
+def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guideline: Guideline) -> Weighed:
+    rules = guideline.rules
+    said: dict[Kind, dict[str, list[Finding]]] = {Kind.MEASURE: {}, Kind.CONDITION: {}, Kind.DETAIL: {}}
+    genetic: list[Finding] = []
+    for finding in first_tellings(f for f in findings if f.kind in said or f.kind is Kind.BIOMARKER):
+        if finding.kind in said:
+            said[finding.kind].setdefault(finding.site or "", []).append(finding)
+        else:
+            genetic.append(finding)
+    details = {name: _detail(name, group) for name, group in said[Kind.DETAIL].items()}
+    numbers = _numbers(said[Kind.MEASURE], rules)
+    flags = _flags(said[Kind.CONDITION], rules, max((f.date for f in findings if f.date), default=None))
+    markers = biomarkers(genetic, rules.gene)
+    pending = still_pending(genetic, markers)
+    metastatic = (stage.m.value or "").startswith("M1")
+    past = history(findings, guideline.formulary, metastatic=metastatic)
+    profile = Profile(
+        **{name: claim for name, claim in details.items() if name in Profile.__dataclass_fields__},  # type: ignore[arg-type]
+        age=numbers.get("age", NOT_STATED),
+        ecog=numbers.get("ecog", NOT_STATED),
+        pd_l1=numbers.get("pd_l1", NOT_STATED),
+        histology=histology,
+        drivers=drivers(markers, pending, rules.gene),
+        metastases=_metastases(stage),
+        line=_line(past, metastatic),
+        biomarkers=markers,
+        treatments=past.treatments,
+        lung_function=_entries(rules.lung_function, numbers),
+        measures=_entries(rules.measure, numbers),
+        illnesses=_entries(rules.illness, flags),
+        risk_factors=_entries(rules.risk_factor, flags),
+    )
+    tested_for = frozenset(f.value for f in genetic if f.value and (f.counts or f.certainty is Certainty.ABSENT))
+    ruled_out, declined = refused(findings, "ruled_out"), refused(findings, "declined")
+    return Weighed(profile, past, flags, numbers, ruled_out, declined, tested_for, quoted(pending))
+
+
+def _detail(name: str, findings: list[Finding]) -> Claim[str]:
+    if name == "smoking" and any(finding.value != "ever" for finding in findings):
+        findings = [finding for finding in findings if finding.value != "ever"]
+    if name == "sex" and any("implied" not in finding.traits for finding in findings):
+        findings = [finding for finding in findings if "implied" not in finding.traits]
+    values = {finding.value for finding in findings if finding.value}
+    corrected = any(finding.authority is Authority.CORRECTION for finding in findings)
+    if name == "sex" and len(values) > 1 and not corrected:
+        return Claim(None, Status.UNKNOWN, "the documents disagree", quoted(findings))
+    order = _CLASSES.get(name, ())
+    chosen = latest(findings, lambda finding: order.index(finding.value) if finding.value in order else -1)
+    return Claim(chosen.value, Status.SHOWN, "as the record states", chosen.evidence)
+
+
+def _numbers(said: Mapping[str, list[Finding]], rules: Rules) -> dict[str, Claim[Any]]:
+    numbers: dict[str, Claim[Any]] = {}
+    for name, findings in said.items():
+        if quantity := rules.measure.get(name) or rules.lung_function.get(name):
+            numbers[name] = _number(findings, quantity)
+    if "karnofsky" in said:
+        converted = [_as_ecog(finding) for finding in said["karnofsky"] if finding.value]
+        numbers["ecog"] = _number([*converted, *said.get("ecog", ())], rules.measure["ecog"])
+    return numbers
+
+
+def _as_ecog(score: Finding) -> Finding:
+    grade = next((grade for least, grade in _KARNOFSKY if float(score.value or 0) >= least), 4)
+    traits = score.traits | {"karnofsky"}
+    return Finding(Kind.MEASURE, score.evidence, "ecog", value=str(grade), date=score.date, traits=traits)
+
+
+def _number(findings: list[Finding], quantity: Quantity) -> Claim[Any]:
+    results = [finding for finding in findings if finding.value]
+    if not results:
+        why = "the result is pending" if any("pending" in f.traits for f in findings) else "it was not tested"
+        return Claim(None, Status.UNKNOWN, why, quoted(findings))
+    # A document that gives both scales means its own ECOG, not our conversion.
+    stated_in = {finding.document for finding in results if "karnofsky" not in finding.traits}
+    results = [finding for finding in results if "karnofsky" not in finding.traits or finding.document not in stated_in]
+    sign = 1 if quantity.worse == "higher" else -1
+    chosen = latest(results, lambda finding: sign * float(finding.value or 0))
+    value = float(chosen.value or 0)
+    why = "as the record states" if len({finding.value for finding in results}) == 1 else "the latest of several values"
+    why = "converted from the Karnofsky score" if "karnofsky" in chosen.traits else why
+    return Claim(int(value) if value.is_integer() else value, Status.SHOWN, why, chosen.evidence)
+
+
+def _flags(said: Mapping[str, list[Finding]], rules: Rules, today: datetime.date | None) -> dict[str, Claim[bool]]:
+    flags: dict[str, Claim[bool]] = {}
+    for name, findings in said.items():
+        decided = [finding for finding in findings if finding.counts or finding.certainty is Certainty.ABSENT]
+        if name in rules.sign:
+            decided = [finding for finding in decided if _is_recent(finding, today)]
+        elif name not in rules.illness and name not in rules.risk_factor and name not in rules.test_done:
+            continue
+        elif not any(finding.authority is Authority.CORRECTION for finding in decided):
+            decided = [finding for finding in decided if finding.counts] or decided
+        if decided:
+            chosen = latest(decided, lambda finding: finding.counts)
+            flags[name] = Claim(chosen.counts, Status.SHOWN, "as the record states", chosen.evidence)
+    return flags
+
+
+def _is_recent(finding: Finding, today: datetime.date | None) -> bool:
+    return "past" not in finding.traits and not (today and finding.date and today - finding.date > _SIGN_LASTS)
+
+
+def _entries(labels: Mapping[str, Worded], claims: Mapping[str, Claim[Any]]) -> tuple[Entry, ...]:
+    return tuple(
+        Entry(name, label.text, claim, label.unit if isinstance(label, Quantity) else "")
+        for name, claim in claims.items()
+        if (label := labels.get(name)) and name not in _OWN_FIELDS
+        if claim.value is not None and claim.value is not False
+    )
+
+
+def _metastases(stage: Stage) -> Claim[tuple[str, ...]]:
+    if stage.m.value is None:
+        return Claim(None, Status.UNKNOWN, stage.m.why)
+    sites = [fact for fact in stage.extent if is_distant(fact) and not fact.doubtful]
+    evidence = tuple(dict.fromkeys(item for fact in sites for item in fact.evidence)) or stage.m.evidence
+    if not sites and stage.m.value != "M0":
+        return Claim(None, Status.UNKNOWN, "the record gives the category and names no site", evidence)
+    return Claim(tuple(dict.fromkeys(fact.label for fact in sites)), stage.m.status, stage.m.why, evidence)
+
+
+def is_distant(fact: Fact) -> bool:
+    return fact.kind is Kind.METASTASIS or (fact.kind is Kind.TUMOUR and fact.relation == "opposite")
+
+
+def _line(past: History, metastatic: bool) -> Claim[int]:
+    if past.lines:
+        why = f"line {past.lines} has failed" if past.line_failed else "it has begun, and no failure is recorded"
+        return Claim(past.lines + past.line_failed, Status.SHOWN, why, past.line_evidence)
+    if metastatic:
+        return Claim(1, Status.PRESUMED, "the record shows no systemic therapy for advanced disease")
+    return Claim(None, Status.UNKNOWN, "lines are counted in advanced disease only")
