@@ -6,7 +6,7 @@ import pytest
 from tumorboard import UnreadableFile
 from tumorboard.intake.cohorts import read_labelled
 
-BIOPSY = "Lung, right upper lobe, needle biopsy: adenocarcinoma."
+BIOPSY = "Needle biopsy: adenocarcinoma of the lung."
 
 
 def fill(sheet, labels):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import tumorboard
-from tumorboard import BadUsage, Document, UnreadableFile, UnwritableFile
+from tumorboard import BadKnowledge, BadUsage, Document, UnreadableFile, UnwritableFile
 
 BENIGN = "FINAL DIAGNOSIS:\nLung, left lower lobe, wedge resection: necrotizing granuloma. No malignancy."
 COLON = "FINAL DIAGNOSIS:\nSigmoid colon, resection: invasive adenocarcinoma of the colon, 4 cm. Margins are free."
@@ -14,11 +14,12 @@ COLON = "FINAL DIAGNOSIS:\nSigmoid colon, resection: invasive adenocarcinoma of 
 
 def test_results_keep_the_input_order_and_are_those_of_one_patient(batch, jsonl, report):
     texts = {f"p{n}": report(1 + n % 9) + "\nThe margins are inked." * (400 * (n % 7 == 0)) for n in range(70)}
-    results, _ = batch(jsonl(texts), workers=3, edition=8)
+    results, _ = batch(jsonl(texts), workers=3, edition=8, region="eu")
     assert [result["id"] for result in results] == list(texts)
     for result in results[:9]:
-        alone = tumorboard.stage(Document("a.txt", texts[result["id"]]), edition=8)
-        assert result["stage"] == json.loads(json.dumps(alone.to_json()))["stage"]
+        alone = tumorboard.review(Document("a.txt", texts[result["id"]]), edition=8, region="eu")
+        assert result == json.loads(json.dumps(alone.to_json())) | {"id": result["id"]}
+        assert result["plan"]["options"]
 
 
 def test_a_flag_wins_over_the_record(batch, jsonl, report):
@@ -49,7 +50,7 @@ def test_bad_records_are_named_and_the_others_finish(command, jsonl, report, rea
 
 
 def test_the_summary_accounts_for_every_row(batch, table, report, tmp_path):
-    biopsy = "Lung, right upper lobe, needle biopsy: adenocarcinoma."
+    biopsy = "Needle biopsy: adenocarcinoma of the lung."
     rows = [["a", report(2)], ["b", BENIGN], ["c", COLON], ["a", report(2)], ["d", ""], ["e", biopsy], ["f", report(2)]]
     cohort = table([["mrn", "report"], *rows])
     _, summary = batch(cohort, edition=8)
@@ -122,6 +123,8 @@ REFUSALS = {
     "inside a file": ({"output": "cohort.jsonl/out.csv"}, UnwritableFile, "out.csv"),
     "an unknown edition": ({"edition": 5}, BadUsage, "5"),
     "an unknown site": ({"site": "elbow"}, BadUsage, "elbow"),
+    "an unknown region": ({"region": "mars"}, BadUsage, "mars"),
+    "a missing rule file": ({"guideline": "ours.toml"}, BadKnowledge, "ours.toml"),
     "no workers": ({"workers": 0}, BadUsage, "--workers"),
     "columns of no table": ({"columns": tumorboard.Columns(id="mrn")}, BadUsage, "not a table"),
 }

@@ -105,6 +105,18 @@ def test_a_cluster_is_sent_the_files_and_survives_a_dead_worker(batch, folders, 
     assert far == near[:1] + near[2:]
 
 
+def test_a_hospitals_rules_reach_the_cluster(batch, folders, scheduler, tmp_path, monkeypatch):
+    def offered(**options):
+        (result,), _ = batch("cohort", **options)
+        return [option["id"] for option in result["plan"]["options"]]
+
+    folders("a.txt")
+    monkeypatch.chdir(tmp_path)
+    first, *rest = offered()
+    (tmp_path / "ours.toml").write_text(f'withdraw = ["{first}"]')
+    assert offered(guideline="ours.toml", scheduler=scheduler) == offered(guideline="ours.toml") == rest
+
+
 def test_a_scheduler_that_does_not_answer(batch, folders, require, monkeypatch):
     require(importlib.util.find_spec("distributed"), 'the "dask" extra')
     monkeypatch.setattr("tumorboard.pipeline.cohort.cluster.SECONDS_TO_CONNECT", 0.3)

@@ -33,6 +33,7 @@ from tumorboard.pipeline.cohort.sample import Sample, draw
 from tumorboard.pipeline.cohort.summary import Summary
 from tumorboard.pipeline.options import Options
 from tumorboard.pipeline.patient import check_options
+from tumorboard.pipeline.planning import check_planning
 
 _LIBRARIES = ("tumorboard", "openpyxl", "pypdfium2", "rapidocr")
 
@@ -56,6 +57,8 @@ def batch(
     site: str | None = None,
     edition: int | None = None,
     derive_only: bool = False,
+    region: str | None = None,
+    guideline: str | os.PathLike[str] | None = None,
     columns: Columns | None = None,
     intake: IntakeSettings | None = None,
     workers: int | None = None,
@@ -70,7 +73,7 @@ def batch(
     Args:
         cohort: JSON Lines, CSV, TSV, XLSX, or a folder of patient folders.
         output: A name that ends in .jsonl, .csv or .xlsx. The summary is written beside it, as OUTPUT.summary.json.
-        site: The primary site. Like `edition` and `derive_only`, it is as for `stage`, and wins over a record's own.
+        site: The primary site. It and the next four are as for `review`, and win over a record's own.
         columns: Which columns of a table hold what, if their names are unusual.
         intake: How scans are read.
         workers: How many processes to use. By default one a core.
@@ -82,13 +85,16 @@ def batch(
     Raises:
         TumorboardError: The cohort cannot be read, the output cannot be written, or an option has no meaning.
     """
-    options, intake, columns = Options(site, edition, derive_only), intake or IntakeSettings(), columns or Columns()
+    overlay = None if guideline is None else Path(guideline)
+    options = Options(site=site, edition=edition, derive_only=derive_only, region=region, guideline=overlay)
+    intake, columns = intake or IntakeSettings(), columns or Columns()
     outputs, form = Outputs.at(output), format_of(Path(output))
     check_options(options)
+    check_planning(options)
     _check_run(Path(cohort), outputs, workers, audit_sample)
     started, clock = datetime.datetime.now().astimezone(), time.monotonic()
     with open_cohort(cohort, columns, sites=covered_sites(), outputs=astuple(outputs)) as opened:
-        run = _identity(opened, asdict(options) | asdict(intake) | {"columns": asdict(columns)})
+        run = _identity(opened, options, intake, columns)
         if resume and (finished := _finished(outputs, run, audit_sample, seed)):
             return finished
         pool = Cluster(scheduler, workers) if scheduler else Processes(workers or cores())
@@ -137,14 +143,17 @@ def _check_run(cohort: Path, outputs: Outputs, workers: int | None, audit_sample
                 raise UnwritableFile(str(path), "it is the input", "Choose another name.")
 
 
-def _identity(cohort: Cohort, options: dict[str, Any]) -> dict[str, Any]:
+def _identity(cohort: Cohort, options: Options, intake: IntakeSettings, columns: Columns) -> dict[str, Any]:
     """Everything that the results depend on, as it reads back from JSON."""
     versions = {"python": platform.python_version(), "rules_sha256": _rules_sha256()}
     for library in _LIBRARIES:
         with suppress(PackageNotFoundError):
             versions[library] = version(library)
+    chosen = asdict(options) | asdict(intake) | {"columns": asdict(columns)}
+    if options.guideline:
+        chosen["guideline"], versions["guideline_sha256"] = options.guideline.name, _sha256(options.guideline)
     source = {"name": cohort.name, "format": cohort.format, "sha256": cohort.sha256, "notes": cohort.notes}
-    return dict(json.loads(json.dumps({"input": source, "versions": versions, "options": options})))
+    return dict(json.loads(json.dumps({"input": source, "versions": versions, "options": chosen})))
 
 
 def _rules_sha256() -> str:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from cyclopts import Group, Parameter
 
 from tumorboard.api import batch as api
-from tumorboard.cli.options import INTAKE, STAGING, IntakeFlags, Json, StagingFlags
+from tumorboard.cli.options import INTAKE, PLANNING, STAGING, IntakeFlags, Json, PlanningFlags, StagingFlags
 from tumorboard.cli.streams import print_json
 from tumorboard.cli.views.batch import progress_bar, show_summary
 from tumorboard.intake.cohorts import Columns
@@ -70,6 +70,7 @@ def batch(
     output: Annotated[Path, Parameter(name=("--output", "-o"))],
     json: Json = False,
     staging: StagingFlags = STAGING,
+    planning: PlanningFlags = PLANNING,
     intake: IntakeFlags = INTAKE,
     table: TableFlags = _TABLE,
     run: RunFlags = _RUN,
@@ -87,6 +88,8 @@ def batch(
             site=staging.site,
             edition=staging.edition,
             derive_only=staging.derive_only,
+            region=planning.region,
+            guideline=planning.guideline,
             columns=table.columns(),
             intake=intake.settings(),
             workers=run.workers,

@@ -2,9 +2,12 @@
 
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache
 from importlib.metadata import version
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Generic
 
 from tumorboard.evidence import MissingExtra
 from tumorboard.pipeline.cohort.outcome import Product
@@ -12,6 +15,30 @@ from tumorboard.pipeline.cohort.pool import Chunk, WorkerDied, WorkersUnavailabl
 
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 60
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class _Shipment(Generic[Product]):
+    """A chunk, and the content of the hospital's rule file that its options name."""
+
+    chunk: Chunk[Product]
+    guideline: bytes | None
+
+    def run(self) -> list[Product]:
+        task = self.chunk.task
+        if task.options.guideline and self.guideline is not None:
+            name = task.options.guideline.name
+            here = Path(_folder_holding(name, self.guideline).name, name)
+            task = replace(task, options=replace(task.options, guideline=here))
+        return Chunk(task, self.chunk.records).run()
+
+
+@cache
+def _folder_holding(name: str, content: bytes) -> TemporaryDirectory[str]:
+    """Kept until the worker ends, so that the rules are compiled once and not for each chunk."""
+    folder = TemporaryDirectory(prefix="tumorboard-")
+    Path(folder.name, name).write_bytes(content)
+    return folder
 
 
 class Cluster:
@@ -46,8 +73,10 @@ class Cluster:
 
     def run(self, chunk: Chunk[Product]) -> list[Product]:
         portable = replace(chunk, records=[record.portable() for record in chunk.records])
+        guideline = chunk.task.options.guideline
+        shipment = _Shipment(portable, guideline.read_bytes() if guideline else None)
         try:
-            products: list[Product] = self._client.submit(portable.run, pure=False).result()
+            products: list[Product] = self._client.submit(shipment.run, pure=False).result()
         except self._dask.KilledWorker:
             raise WorkerDied from None
         except (CancelledError, OSError, self._dask.client.ClosedClientError) as error:

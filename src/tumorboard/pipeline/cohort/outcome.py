@@ -83,7 +83,7 @@ class Task(Generic[Product]):
 
     def run(self, record: Record) -> Product:
         try:
-            return self.keep(Outcome(record, pipeline.assess(record.patient(self.intake), self.options)))
+            return self.keep(Outcome(record, pipeline.review(record.patient(self.intake), self.options)))
         except (BadRecord, UnreadableFile) as error:
             return self.keep(Outcome(record, error=str(error)))
         except TumorboardError as error:
