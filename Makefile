@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+# An editable install leaves this undone, and it is a fifth of the time that one patient takes.
+COMPILE := $(BIN)/python -m compileall -q src
 
 .PHONY: demo install test lint
 
@@ -25,8 +27,10 @@ $(BIN)/pip:
 
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) .
+	$(COMPILE)
 	@touch $@
 
 .venv/.all: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) ".[all,dev]"
+	$(COMPILE)
 	@touch $@ .venv/.base

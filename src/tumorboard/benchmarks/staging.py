@@ -21,21 +21,21 @@ STAGE_METRICS = (
     Metric("t", "T", step=True, categorical=True),
     Metric("n", "N", step=True, categorical=True),
     Metric("m", "M", step=True, categorical=True),
-    Metric("tnm", "T, N and M", categorical=True),
+    Metric("tnm", "TNM", categorical=True),
     Metric("group", "Group", step=True, categorical=True),
 )
 CURRENT_METRICS = (
     Metric("current_t", "Current T", step=True),
     Metric("current_n", "Current N", step=True),
     Metric("current_m", "Current M", step=True),
-    Metric("current_tnm", "Current T, N and M"),
+    Metric("current_tnm", "Current TNM"),
     Metric("current_group", "Current group", step=True),
 )
 _METRICS = (
     *STAGE_METRICS,
     *(Metric(f"{metric.name}_digit", f"{metric.title} by the digit", categorical=True) for metric in STAGE_METRICS),
     *CURRENT_METRICS,
-    Metric("null_left_unknown", "Null label left unknown"),
+    Metric("null_left_unknown", "Null left unknown"),
 )
 
 _DIGIT = re.compile(r"[TNM]\d|IV|I{1,3}")

@@ -24,7 +24,7 @@ app = App(
     name="tumorboard",
     help="Stage a cancer from its reports, offline, and show the words behind every claim.",
     version=_version,
-    default_parameter=Parameter(negative=()),
+    default_parameter=Parameter(negative=(), show_default=lambda value: str(value) if value else None),
     result_action="return_int_as_exit_code_else_zero",
     print_error=False,
     exit_on_error=False,

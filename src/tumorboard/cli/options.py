@@ -6,12 +6,22 @@ from typing import Annotated, Literal, TypeAlias
 
 from cyclopts import Group, Parameter
 
+from tumorboard.evidence import BadUsage
 from tumorboard.intake import IntakeSettings
 from tumorboard.pipeline.options import Options
 
+
+def _no_stray_flag(_type: object, paths: Path | tuple[Path, ...]) -> None:
+    """Letting "-" through as a path lets a misspelt flag through too."""
+    for path in map(str, paths if isinstance(paths, tuple) else (paths,)):
+        if path.startswith("-") and path != "-" and not Path(path).exists():
+            raise BadUsage(f"Unknown option: {path}.\nAdd --help to see the options.")
+
+
 Paths: TypeAlias = Annotated[
     Path,
-    Parameter(name="PATH", allow_leading_hyphen=False, help="Files or folders of one patient; - is standard input."),
+    Parameter(allow_leading_hyphen=True, validator=_no_stray_flag),
+    Parameter(name="PATH", help="Files or folders of one patient; - is standard input."),
 ]
 Json: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print JSON, and nothing else.")]
 

@@ -1,6 +1,6 @@
 """A result put into short phrases, each with its evidence. The page and the terminal both show these."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -149,6 +149,16 @@ class Digest:
         settled = self.say("settled_by", test=question.settled_by.rstrip("."))
         return f"{settled} {self.say('leads_to', groups=self.say.join(groups))}" if groups else settled
 
+    def forks(self, plan: Plan) -> list[Row]:
+        """Where the branches lead, each with all the answers that lead there: another route, or further options."""
+        answers: dict[str, list[Phrase]] = {}
+        for branch in plan.branches:
+            same_route = branch.scenario == plan.scenario and branch.options
+            names = [option.name for option in leading(branch.options)] if same_route else [branch.scenario_label]
+            answer = Phrase(self.say.text(branch.condition), branch.evidence)
+            answers.setdefault("; ".join(map(self.say.text, names)), []).append(answer)
+        return [Row(*fork) for fork in answers.items()]
+
     def provenance(self, option: Option) -> str:
         regions = self.say.join(self.say.term("region", region) for region in option.regions)
         return " · ".join([option.source, regions or self.say("off_label"), self.checked(option.checked)])
@@ -198,6 +208,11 @@ class Digest:
     def _annotated(self, text: str, *notes: object) -> str:
         said = self.say.join(str(note) for note in notes if note)
         return f"{text} ({said})" if said else text
+
+
+def leading(options: Sequence[Option]) -> Sequence[Option]:
+    """The preferred options, or failing those the first."""
+    return [option for option in options if option.preferred] or options[:1]
 
 
 def _stated(claim: Claim[Value], write: Callable[[Value], str]) -> list[Phrase]:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any, TypeAlias
 
 from tumorboard.evidence import Claim, Document, Evidence, Kind, Quote, Side
+from tumorboard.export.dates import document_dates
 from tumorboard.export.notation import categories, category
 from tumorboard.export.words import Words
 from tumorboard.intake.cohorts.values import date_readings
@@ -67,7 +68,7 @@ class _Bundle:
         self.entries: list[Json] = []
         self._result, self._say = result, Words()
         self._seed = hashlib.sha256(ascii((result.to_json(), result.documents)).encode()).digest()
-        self._dates = {document.name: document.date for document in result.documents}
+        self._dates = document_dates(result)
         self._subject = self._add("Patient", "cancer-patient", _patient(result, profile))
         self._sources = {document.name: self._add_source(document) for document in result.documents}
 
@@ -175,7 +176,7 @@ class _Bundle:
         attachment = {
             "contentType": "text/plain; charset=utf-8",
             "title": document.name,
-            "creation": document.date and document.date.isoformat(),
+            "creation": (date := self._dates.get(document.name)) and date.isoformat(),
             "data": base64.b64encode(document.text.encode(errors="replace")).decode(),
         }
         fields = {"status": "current", "subject": self._subject, "content": [{"attachment": attachment}]}

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from tumorboard.cli.views.parts import bullets, columns, grounded, section, show, words
 from tumorboard.cli.views.stage import heading, stage_blocks
-from tumorboard.export.digest import Digest, Row
+from tumorboard.export.digest import Digest, Row, leading
 from tumorboard.export.words import Words
 from tumorboard.pipeline.result import Result
 from tumorboard.treatment.plan import Branch, Ground, Notice, Option, Plan
@@ -59,17 +59,16 @@ def _option(digest: Digest, option: Option) -> tuple[RenderableType, RenderableT
 
 
 def _branch(branch: Branch, say: Words) -> RenderableType:
-    leading = [option for option in branch.options if option.preferred] or branch.options
     return Group(
-        words(f"{say('branch', condition=say.text(branch.condition))} → {say.text(branch.scenario_label)}"),
+        words(say.text(branch.condition) + say("colon") + say.text(branch.scenario_label), "bold"),
         words(say("settled_by", test=say.text(branch.settled_by)), "dim"),
-        *(words(f"  {say.text(option.name)}") for option in leading),
+        *(words(f"  {say.text(option.name)}") for option in leading(branch.options)),
     )
 
 
 def _notice(notice: Notice, say: Words) -> Text:
     return Text.assemble(
-        words(say.text(notice.title), "bold"), words(f" {say.text(notice.action)}" if notice.action else "")
+        words(say.text(notice.title), "bold"), words(say("colon") + say.text(notice.action) if notice.action else "")
     )
 
 

@@ -21,6 +21,7 @@ def board_page(result: Result, language: str = "en", meeting: datetime.date | No
     meeting = meeting or datetime.date.today()
     flags = [flag for _, stage in digest.stages() for flag in stage.flags]
     flagged = {item for flag in flags for item in flag.evidence}
+    timeline = history.timeline(result)
     page = _environment().get_template("page.html")
     return page.render(
         result=result,
@@ -34,8 +35,8 @@ def board_page(result: Result, language: str = "en", meeting: datetime.date | No
         flags=notation.flags_by_reason(flags),
         unread=[f for f in result.findings if f.kind is Kind.UNREAD and not flagged.issuperset(f.evidence)],
         chest=draw_chest(digest.latest) if digest.latest and result.site == "lung" else None,
-        studies=history.studies(result, meeting),
-        timeline=history.timeline(result),
+        studies=history.studies(timeline, meeting),
+        timeline=timeline,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import Literal, TypeAlias, get_args
 
-from tumorboard.evidence import BadUsage, Correction, Evidence, Measurement, Quote
+from tumorboard.evidence import BadUsage, Correction, Evidence, Kind, Measurement, Quote
 from tumorboard.staging.stage import Fact
 from tumorboard.treatment.text import Text
 
@@ -56,6 +56,7 @@ class Words:
     def place(self, fact: Fact) -> str:
         """Where a fact lies. A site that this language has no name for keeps the anatomy's own label."""
         name = self._tables.get("site", {}).get(fact.site or "")
-        if name is None:
-            return fact.label
-        return self.term("side", fact.side) + name if fact.side else name
+        # Metastases are counted by organ, so the side of one does not speak for several.
+        if fact.side and not (fact.kind is Kind.METASTASIS and fact.count != 1):
+            return fact.label if name is None else self.term("side", fact.side) + name
+        return name or fact.label
