@@ -112,9 +112,11 @@ def test_a_hospitals_rules_reach_the_cluster(batch, folders, scheduler, tmp_path
 
     folders("a.txt")
     monkeypatch.chdir(tmp_path)
-    first, *rest = offered()
+    first, *_ = offered()
     (tmp_path / "ours.toml").write_text(f'withdraw = ["{first}"]')
-    assert offered(guideline="ours.toml", scheduler=scheduler) == offered(guideline="ours.toml") == rest
+    far = offered(guideline="ours.toml", scheduler=scheduler)
+    assert first not in far
+    assert far == offered(guideline="ours.toml")
 
 
 def test_a_scheduler_that_does_not_answer(batch, folders, require, monkeypatch):

@@ -102,7 +102,7 @@ def batch(
             if not resume:
                 journal.start(run)
             resumed = journal.resume(run)
-            task = Task(options, intake, partial(entry, form.render))
+            task = Task(options, intake, partial(entry, form.render), form.shows_plan)
             remaining = in_order(pool, task, islice(opened.records(), resumed, None), opened.size - resumed)
             for line in _reported(remaining, resumed, opened.size, progress):
                 journal.append(line)

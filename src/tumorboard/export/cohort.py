@@ -17,6 +17,7 @@ from tumorboard.pipeline.cohort.outcome import Outcome
 class Format:
     render: Callable[[Outcome], bytes]
     write: Callable[[BinaryIO, Iterable[bytes]], None]
+    shows_plan: bool = False
 
 
 def _line(value: Any) -> bytes:
@@ -45,7 +46,7 @@ def _write_rows(
 
 
 _FORMATS = {
-    ".jsonl": Format(_render_result, _write_lines),
+    ".jsonl": Format(_render_result, _write_lines, shows_plan=True),
     ".csv": Format(_render_rows, partial(_write_rows, write_csv)),
     ".xlsx": Format(_render_rows, partial(_write_rows, write_xlsx)),
 }

@@ -75,15 +75,17 @@ def _could_be_cancer(finding: Finding) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Task(Generic[Product]):
-    """Read a record, review it, and make `keep` of the outcome. It runs in a worker, so all of it must pickle."""
+    """Read a record, stage it, and make `keep` of the outcome. It runs in a worker, so all of it must pickle."""
 
     options: Options
     intake: IntakeSettings
     keep: Callable[[Outcome], Product]
+    with_plan: bool = False
 
     def run(self, record: Record) -> Product:
+        step = pipeline.review if self.with_plan else pipeline.assess
         try:
-            return self.keep(Outcome(record, pipeline.review(record.patient(self.intake), self.options)))
+            return self.keep(Outcome(record, step(record.patient(self.intake), self.options)))
         except (BadRecord, UnreadableFile) as error:
             return self.keep(Outcome(record, error=str(error)))
         except TumorboardError as error:
