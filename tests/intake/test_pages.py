@@ -169,6 +169,11 @@ def test_a_photo_in_heic(text_of):
     assert text_of(Path(__file__).with_name("photo.heic").read_bytes()) == "Lung mass, 3.4 cm.\n"
 
 
+def test_digits_that_could_be_one_size_or_two_numbers_are_flagged(read):
+    [image] = scan(pdf("Node at station 4 8 mm across.", size=SLIP))
+    assert read(saved(image, "PNG")).warnings == ("report has a size that OCR may have split in two (page 1).",)
+
+
 def test_a_chinese_scan(text_of, chinese_font):
     [image] = scan(pdf("右肺上叶肿块，未见胸壁侵犯。", font=chinese_font, size=SLIP))
     assert text_of(saved(image, "PNG")) == "右肺上叶肿块，未见胸壁侵犯。\n"

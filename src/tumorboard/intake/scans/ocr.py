@@ -4,6 +4,7 @@ import hashlib
 import math
 import multiprocessing
 import os
+import re
 import threading
 from dataclasses import dataclass
 from functools import cache
@@ -17,12 +18,13 @@ from tumorboard.intake.scans import cache as page_cache
 from tumorboard.intake.scans.order import by_position
 from tumorboard.intake.scans.page import LONGEST_SIDE, Page, Piece, Rectangle
 
-_REVISION = 1  # of this module's output; a new one leaves the old cache entries unused
+_REVISION = 2  # of this module's output; a new one leaves the old cache entries unused
 _UPRIGHT_SCORE = 0.92
 _DOUBTFUL_SCORE = 0.8
 _NOISE_SCORE = 0.5
 _SHORTEST_DOUBTFUL_LINE = 6  # specks and stamps give short lines with low scores on every real scan
 _INKED_SHARE = 0.005
+_SPLIT_SIZE = re.compile(r"(?<![\d.])\d\.? \.?\d ?[mc]m")  # "4 8mm" is 48 mm, or station 4 and 8 mm
 _LOCK = threading.Lock()
 
 Point = tuple[float, float]
@@ -125,8 +127,12 @@ def _page(attempt: _Attempt) -> Page:
     tilts = [_tilt(line) for line in attempt.found if line.width > 5 * line.height]
     tilt = median(tilts or [0])
     pieces = [_piece(line, tilt, attempt) for line in attempt.found if line.text and line.score >= _NOISE_SCORE]
-    doubtful = any(line.score < _DOUBTFUL_SCORE and len(line.text) >= _SHORTEST_DOUBTFUL_LINE for line in attempt.found)
-    return Page(by_position(pieces), ["has lines that OCR could not read with confidence"] if doubtful else [])
+    page = Page(by_position(pieces))
+    if any(line.score < _DOUBTFUL_SCORE and len(line.text) >= _SHORTEST_DOUBTFUL_LINE for line in attempt.found):
+        page.doubts.append("has lines that OCR could not read with confidence")
+    if any(_SPLIT_SIZE.search(piece.text) for piece in pieces):
+        page.doubts.append("has a size that OCR may have split in two")
+    return page
 
 
 def _tilt(line: _Found) -> float:
