@@ -8,6 +8,7 @@ from tumorboard.evidence import BadUsage
 from tumorboard.pipeline.options import Options
 from tumorboard.pipeline.result import Result
 from tumorboard.staging import Stage
+from tumorboard.staging.tables import group_order
 from tumorboard.treatment.plan import Plan
 from tumorboard.treatment.planner import make_plan
 from tumorboard.treatment.profile import Profile
@@ -29,18 +30,20 @@ def profile_and_plan(result: Result, options: Options) -> tuple[Profile, Plan] |
     guideline = guideline_for(result.site, options.guideline) if result.site and result.stage else None
     if guideline is None or result.stage is None:
         return None, None
-    stage = _stage_to_treat(result.stage, result.current)
+    first, current = result.stage, result.current
+    # A scan that no longer shows a metastasis does not undo it.
+    stage = current if current and (_has_spread(current) or not _has_spread(first)) else first
     weighed = weigh(result.findings, stage, result.histology, guideline)
-    if stage is result.current and not weighed.history.progression and not _has_spread(stage):
+    if stage is not first and not weighed.history.progression and not _has_advanced(first, stage):
         # A tumour that was removed or has shrunk is still treated by the stage that it had.
-        stage = result.stage
+        stage = first
         weighed = weigh(result.findings, stage, result.histology, guideline)
     return weighed.profile, make_plan(weighed, stage, guideline, options.region)
 
 
-def _stage_to_treat(first: Stage, current: Stage | None) -> Stage:
-    """The current one, though a scan that no longer shows a metastasis does not undo it."""
-    return current if current and (_has_spread(current) or not _has_spread(first)) else first
+def _has_advanced(first: Stage, current: Stage) -> bool:
+    then, now = first.group.value, current.group.value
+    return _has_spread(current) or then is None or (now is not None and group_order(now) > group_order(then))
 
 
 def _has_spread(stage: Stage) -> bool:

@@ -50,6 +50,7 @@ class OptionRule:
     id: str
     row: OptionRow
     regimen: Regimen
+    name: Text | None
     needs: Needs
     provided: tuple[Requirement, ...]
     label_limits: Mapping[str, Requirement]
@@ -59,6 +60,7 @@ class OptionRule:
 
 @dataclass(frozen=True, slots=True)
 class ExclusionRule:
+    id: str
     row: ExclusionRow
     when: Requirement
     affects: frozenset[str]
@@ -153,10 +155,6 @@ class Guideline:
         for name, row in self.rules.route.items():
             self._check([row.scenario], self.scenarios, "a scenario", "route", name, "scenario")
             routes.append(RouteRule(row.scenario, self._needs(row.needs, "route", name, "needs")))
-        if not routes or routes[-1].needs.each:
-            last = next(reversed(self.rules.route), "")
-            with self._layers.at(*(("withdraw",) if self._layers.withdrawn else ("route", last, "needs"))):
-                raise Mistake("the last route must need nothing, so that every patient has one")
         return tuple(routes)
 
     def _borrowing(self, name: str) -> BorrowRule:
@@ -180,6 +178,7 @@ class Guideline:
             id=name,
             row=row,
             regimen=regimen,
+            name=row.name.text if row.name else None,
             needs=self._needs(row.needs, "option", name, "needs"),
             provided=self._needs(row.provided, "option", name, "provided").each,
             label_limits=dict(zip(row.label_limit, limits, strict=True)),
@@ -197,7 +196,7 @@ class Guideline:
                 check_name(row.affects_those_in, _DRUG_SETS, "a fact that holds drugs")
             elif not row.affects:
                 raise Mistake('give this or "affects"')
-        return ExclusionRule(row, self._when("exclusion", name), self.formulary.covered_by(row.affects))
+        return ExclusionRule(name, row, self._when("exclusion", name), self.formulary.covered_by(row.affects))
 
     def _question(self, name: str, row: QuestionRow) -> QuestionRule:
         with self._layers.at("question", name, "when"):
@@ -222,6 +221,6 @@ class Guideline:
     def _notices(self, section: str) -> tuple[NoticeRule, ...]:
         rows: dict[str, NoticeRow] = getattr(self.rules, section)
         return tuple(
-            NoticeRule(name, self._when(section, name), row.action and row.action.text, row.checked)
+            NoticeRule(name, self._when(section, name), row.action.text if row.action else None, row.checked)
             for name, row in rows.items()
         )

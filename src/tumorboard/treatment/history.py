@@ -7,7 +7,7 @@ has failed or when the record numbers it.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from tumorboard.evidence import Certainty, Evidence, Finding, Kind, Method, Phase
+from tumorboard.evidence import Certainty, Evidence, Finding, Kind, Phase
 from tumorboard.treatment.formulary import Formulary
 from tumorboard.treatment.profile import Treatment
 from tumorboard.treatment.recency import follows, offset, quoted
@@ -60,8 +60,8 @@ class History:
 
 def history(findings: Sequence[Finding], formulary: Formulary, *, metastatic: bool) -> History:
     given = [f for f in findings if f.kind is Kind.TREATMENT and f.counts and f.value in formulary.labels]
-    specimens = [f for f in findings if f.kind is Kind.STUDY and f.value == "resection" and f.method is Method.TISSUE]
-    given += [replace(f, kind=Kind.TREATMENT, value="surgery") for f in specimens[:1] if f.phase is Phase.RESECTION]
+    specimens = [f for f in findings if f.kind is Kind.STUDY and f.value == "resection" and f.phase is Phase.RESECTION]
+    given += [replace(f, kind=Kind.TREATMENT, value="surgery") for f in specimens[:1]]
     if not given:
         return History()
     course = [f for f in findings if f.kind is Kind.CONDITION and f.counts]
@@ -73,7 +73,7 @@ def history(findings: Sequence[Finding], formulary: Formulary, *, metastatic: bo
     systemic = _named(_in_order([f for f in given if "systemic" in f.traits]), formulary)
     if not systemic and not any(f.value == "chemoradiation" for f in local):
         # Growth before surgery or radiotherapy is no relapse.
-        events = [f for f in events if "recurrence" in f.traits or f.phase is Phase.AFTER_TREATMENT]
+        events = [f for f in events if "relapse" in f.traits or f.phase is Phase.AFTER_TREATMENT]
     curative, lines = _lines(systemic, events, metastatic=metastatic, radical=radical)
     if lines and not lines[-1].progression:
         earlier = len(lines) > 1 or radical or bool(curative)
@@ -135,7 +135,8 @@ def _lines(
         else:
             _place(course, lines, events)
     # A failed regimen came before one that has not, however the sentence runs: "on B, having progressed on A".
-    lines.sort(key=lambda line: (line.number or 0) if all(one.number for one in lines) else not line.failed)
+    numbered = all(line.number for line in lines)
+    lines.sort(key=lambda line: (line.number or 0) if numbered else not line.failed)
     for index, line in enumerate(lines):
         line.number = max(line.number or 0, (lines[index - 1].number or 0) + 1 if index else 1)
         if index + 1 < len(lines) and not line.failed:
@@ -153,7 +154,7 @@ def _is_curative(
         return False
     if not metastatic or all(finding.value in with_intent for finding in course):
         return True
-    relapses = [event for event in events if "recurrence" in event.traits]
+    relapses = [event for event in events if "relapse" in event.traits]
     return radical and bool(relapses) and all(follows(relapse, first) for relapse in relapses)
 
 
@@ -190,7 +191,7 @@ def _ends(event: Finding, line: Line, responses: list[Finding], *, something_ear
         return False
     if not something_earlier:
         return True
-    if "recurrence" in event.traits or "explained" in event.traits:
+    if "relapse" in event.traits or "explained" in event.traits:
         return False
     mentions = [finding for findings in line.drugs.values() for finding in findings]
     if beside := [finding for finding in mentions if finding.document == event.document]:

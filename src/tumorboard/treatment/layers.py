@@ -100,6 +100,8 @@ def _overlaid(old: Any, new: Any) -> Any:
     stale = {"zh"} if "en" in new else set()
     if new.keys() & {"regimen", "needs", "provided", "when", "affects", "regions"}:
         stale.add("checked")
+    if "regimen" in new:
+        stale |= {"name", "note"}
     return {key: value for key, value in old.items() if key not in stale} | new
 
 

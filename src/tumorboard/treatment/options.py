@@ -1,6 +1,6 @@
 """From a scenario's rules to its options: who qualifies, what is ruled out, and what is still to be confirmed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Selection:
     def __init__(self, guideline: Guideline, case: Case, scenario: str, region: str | None) -> None:
         self._guideline, self._case, self._region = guideline, case, region
         self._grounds: dict[tuple[Text, int], Ground] = {}
-        self.excluded: list[Excluded] = []
+        self._excluded: list[Excluded] = []
         facts = case.facts
         facts["scenario"] = frozenset((scenario,))
         self._caveats: dict[str, list[_Caveat]] = {"block": [], "warn": [], "confirm": []}
@@ -57,6 +57,20 @@ class Selection:
         if not found and not besides:
             found = [option for rule in rules if rule.row.last_resort and (option := self._option(rule))]
         return sorted(found, key=lambda option: not option.preferred)
+
+    def ruled_out(self) -> tuple[Excluded, ...]:
+        """What `options` turned down, and what a board would ask about although no option held it."""
+        listed = {name for excluded in self._excluded for name in excluded.components}
+        formulary, more = self._guideline.formulary, []
+        for rule, affects in self._caveats["block"]:
+            if rule.row.always_listed and affects.isdisjoint(listed | self._case.facts["offered"]):
+                drugs = [name for name in formulary.components if name in affects]
+                name = self._named(rule.row.affects or drugs)
+                more.append(Excluded(rule.id, name, tuple(drugs), (self._ground(rule.when),)))
+        return (*self._excluded, *(excluded for excluded in more if excluded.components))
+
+    def _named(self, drugs: Iterable[str]) -> Text:
+        return joined((self._guideline.formulary.labels[one] for one in drugs), Text(", ", "、")).capitalised()
 
     def _affected(self, rule: ExclusionRule) -> frozenset[str]:
         if rule.row.affects_those_in is None:
@@ -110,14 +124,14 @@ class Selection:
         reasons = [self._ground(caveat.rule.when) for caveat in blocks]
         if regimen is None or verdict.against:
             lost = whole.components if verdict.against else tuple(dropped)
-            self.excluded.append(Excluded(rule.id, whole.name, lost, (*reasons, *verdict.against)))
+            self._excluded.append(Excluded(rule.id, rule.name or whole.name, lost, (*reasons, *verdict.against)))
             return None
         if dropped:
             self._drop(rule, dropped, reasons)
         verdict.missing += [caveat.rule.when.says for caveat in self._touching("confirm", rule, regimen)]
         return Option(
             id=rule.id,
-            name=regimen.name,
+            name=rule.name or regimen.name,
             components=regimen.components,
             preferred=row.rank == "preferred" or bool(rule.preferred_if and rule.preferred_if.holds(facts)),
             source=row.source,
@@ -142,7 +156,7 @@ class Selection:
     def _regions(self, rule: OptionRule, verdict: _Verdict) -> tuple[str, ...]:
         """Where the label covers this patient."""
         limits, facts = rule.label_limits, self._case.facts
-        if self._region in limits:
+        if self._region and self._region in limits:
             self._weigh(limits[self._region], verdict)
         elif self._region and self._region not in rule.row.regions:
             place = _REGIONS[self._region]
@@ -153,6 +167,5 @@ class Selection:
 
     def _drop(self, rule: OptionRule, dropped: list[str], reasons: list[Ground]) -> None:
         """Say once that a drug is left out of the choices, however many options would have held it."""
-        if not any(list(earlier.components) == dropped for earlier in self.excluded):
-            name = joined((self._guideline.formulary.labels[one] for one in dropped), Text(", ", "、"))
-            self.excluded.append(Excluded(rule.id, name.capitalised(), tuple(dropped), tuple(reasons)))
+        if not any(list(earlier.components) == dropped for earlier in self._excluded):
+            self._excluded.append(Excluded(rule.id, self._named(dropped), tuple(dropped), tuple(reasons)))

@@ -25,12 +25,12 @@ def make_plan(weighed: Weighed, stage: Stage, guideline: Guideline, region: str 
         scenario=route.scenario,
         scenario_label=guideline.scenarios[route.scenario],
         knowledge_date=guideline.rules.knowledge_date,
-        grounds=tuple(map(case.ground, route.needs.each)),
+        grounds=tuple(case.ground(need) for need in route.needs.each if need.test.holds(case.facts)),
         provisional=tuple(one.says for one in guideline.assumptions if one.test.holds(case.facts)),
         alerts=_notices(guideline.alerts, case),
         options=tuple(options),
         branches=(*brancher.of_stage(stage), *brancher.of_results()),
-        excluded=tuple(selection.excluded),
+        excluded=selection.ruled_out(),
         workup=_notices(guideline.workup, case, quoted=False),
         follow_up=_notices(guideline.follow_up, case, quoted=False),
         region=region,
@@ -39,7 +39,8 @@ def make_plan(weighed: Weighed, stage: Stage, guideline: Guideline, region: str 
 
 
 def route_of(case: Case, guideline: Guideline) -> RouteRule:
-    return next(route for route in guideline.routes if route.needs.test.holds(case.facts))
+    """The first whose needs are met. The last takes whoever is left."""
+    return next((route for route in guideline.routes if route.needs.test.holds(case.facts)), guideline.routes[-1])
 
 
 def _notices(rules: Iterable[NoticeRule], case: Case, *, quoted: bool = True) -> tuple[Notice, ...]:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tumorboard.evidence import Authority, Certainty, Claim, Evidence, Finding, Kind, Status
@@ -55,8 +55,12 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
     pending = still_pending(genetic, markers)
     metastatic = (stage.m.value or "").startswith("M1")
     past = history(findings, guideline.formulary, metastatic=metastatic)
+    if stage.t.prefix == "r" and not past.progression:
+        past = replace(past, progression=stage.t.evidence or stage.n.evidence or stage.m.evidence)
+    if not past.resection and stage.basis != "pathological":
+        details.pop("margin", None)  # "R0 is achievable" is a hope
     profile = Profile(
-        **{name: claim for name, claim in details.items() if name in Profile.__dataclass_fields__},  # type: ignore[arg-type]
+        **{name: claim for name, claim in details.items() if name in Profile.__dataclass_fields__},
         age=numbers.get("age", NOT_STATED),
         ecog=numbers.get("ecog", NOT_STATED),
         pd_l1=numbers.get("pd_l1", NOT_STATED),

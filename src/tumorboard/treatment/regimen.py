@@ -54,13 +54,14 @@ class Regimen:
         return _without(self, frozenset(dropped)) if dropped else self
 
     def after(self, done: AbstractSet[str]) -> "Regimen":
-        """Less the opening steps that were already given. The last step always stays."""
-        steps = self.steps
-        while len(steps) > 1 and all(
-            any(component.name in done for component in choice) for part in steps[0] for choice in part.choices
-        ):
-            steps = steps[1:]
-        return self if steps is self.steps else Regimen(steps)
+        """Less the opening steps that were already given. The last step that it needs always stays."""
+        last = max(index for index, step in enumerate(self.steps) if not all(part.optional for part in step))
+        first = next((index for index in range(last) if not _is_done(self.steps[index], done)), last)
+        return Regimen(self.steps[first:]) if first else self
+
+
+def _is_done(step: tuple[Part, ...], done: AbstractSet[str]) -> bool:
+    return all(any(component.name in done for component in choice) for part in step for choice in part.choices)
 
 
 @lru_cache(maxsize=1024)

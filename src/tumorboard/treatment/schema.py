@@ -60,6 +60,8 @@ class Borrowing(Knowledge):
 class OptionRow(Knowledge):
     under: tuple[str, ...] = Field(min_length=1)
     regimen: Filled
+    name: Worded | None = None
+    """In place of the regimen's own."""
     needs: tuple[str, ...] = ()
     provided: tuple[str, ...] = ()
     rank: Literal["preferred", "alternative"] = "alternative"
@@ -78,6 +80,8 @@ class ExclusionRow(Condition):
     affects: tuple[str, ...] = ()
     affects_those_in: str | None = None
     spares: tuple[str, ...] = ()
+    always_listed: bool = False
+    """Among what is ruled out, even if no option would have held the drug."""
     checked: Filled = "unchecked"
 
 
@@ -113,7 +117,7 @@ class Rules(Knowledge):
     shorthand: dict[str, Annotated[str, StringConstraints(max_length=400)]]
     condition: dict[str, Condition]
     scenario: dict[str, Worded]
-    route: dict[str, Route]
+    route: dict[str, Route] = Field(min_length=1)
     borrow: dict[str, Borrowing] = Field(default_factory=dict)
     option: dict[str, OptionRow]
     exclusion: dict[str, ExclusionRow]

@@ -16,10 +16,15 @@ _PRESENCE = Grammar(
     is_bare_item,
     same_clause,
 )
-_DONE = Grammar(Role.CONDITION, {"given": 1, "planned": 2, "pending": 3, "not_tested": 4}, is_bare_item, same_clause)
+_DONE = Grammar(
+    Role.CONDITION,
+    {"given": 1, "planned": 2, "pending": 3, "not_tested": 4, "ruled_out": 4, "declined": 4},
+    is_bare_item,
+    same_clause,
+)
 _CERTAINTIES = {None: Certainty.DEFINITE, "affirmed": Certainty.DEFINITE, "given": Certainty.DEFINITE}
 _CERTAINTIES |= {"denied": Certainty.ABSENT, "uncertain": Certainty.POSSIBLE}
-_KEPT_TRAITS = frozenset({"recurrence", "implied", "past"})
+_KEPT_TRAITS = frozenset({"relapse", "implied", "past"})
 
 
 def read_conditions(note: Note) -> Iterator[tuple[Mention, Draft]]:
@@ -34,7 +39,7 @@ def read_conditions(note: Note) -> Iterator[tuple[Mention, Draft]]:
             if _is_present(undone.get(term)) and not denied and note.section != "plan":
                 yield term, note.draft(Kind.CONDITION, term, term.concept)
             continue
-        certainty = _CERTAINTIES.get(cue and cue.concept)
+        certainty = _CERTAINTIES.get(cue.concept if cue else None)
         if certainty is None or ("assay" in term.traits and not (cue and "answer" in cue.traits)):
             continue
         said = _said_of(note, index) | ({"active"} if suppressed else set())

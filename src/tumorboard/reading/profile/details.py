@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from tumorboard.evidence import Kind
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Role
+from tumorboard.reading.parse import Parsed
 from tumorboard.reading.profile.notes import Note
 from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause, stances
 from tumorboard.reading.setting import Genre
 
+_OPENING = 300  # characters
 _LONGEST_PASSAGE = 400
 _FIELDS = {
     "name": re.compile(r"[^\W\d_](?:[^\W\d_]|[.'’·*-]|,? (?=[^\W\d_])){0,59}"),
@@ -21,9 +23,9 @@ _FIELDS = {
 }
 _AFTER_LABEL = re.compile(r"[ .]{0,2}([:：#])?[ \t\u3000*]{0,24}")
 _BEFORE_LABEL = re.compile(r"(?:^|[\n\r\t\u3000|*,;，；。.(（\d\u4e00-\u9fff]| {2}) ?$")
-_AGE_AND_SEX = re.compile(r"(?<![\w./-])([1-9]\d)(?: ?(?:y|yo|yrs?|years?))? ?/? ?([MF])(?![\w/.-]\w|\w)")
+_AGE_AND_SEX = re.compile(r"(?<![\w./-])([2-9]\d)(?: ?(?:y|yo|yrs?|years?))? ?/? ?([mf])(?![\w/.-]\w|\w)")
 _AGE_AFTER_NAME = re.compile(r"\.?(?: [a-z][a-z.'-]{0,24}){1,3}(?:, | \(| is )([1-9]\d)(?=[,).]| and\b)")
-_SEXES = {"M": "male", "F": "female"}
+_SEXES = {"m": "male", "f": "female"}
 _GRAMMAR = Grammar(
     Role.DETAIL, {"affirmed": 1, "uncertain": 2, "denied": 3, "hypothetical": 4}, is_bare_item, same_clause
 )
@@ -53,12 +55,14 @@ def read_details(note: Note) -> Iterator[Draft]:
             yield from _classified(note, term, governed.get(term))
 
 
-def read_shorthand(note: Note) -> Iterator[Draft]:
-    """ "62/M" and "69 F", which no word marks, where a note opens."""
-    start, end = note.parsed.repaired.original(note.start, min(note.end, note.start + 80))
-    if note.parsed.genre is Genre.NOTE and (found := _AGE_AND_SEX.search(note.parsed.document.text, start, end)):
-        yield note.draft(Kind.MEASURE, note.row[0], "age", found[1])
-        yield note.draft(Kind.DETAIL, note.row[0], "sex", _SEXES[found[2]])
+def read_shorthand(parsed: Parsed) -> Iterator[Draft]:
+    """ "62/M" and "69 F", which no word marks, where a document opens. On a scan, "12 F" is a drain."""
+    found = _AGE_AND_SEX.search(parsed.repaired.text, 0, _OPENING)
+    if found and ("/" in found[0] or parsed.genre is not Genre.IMAGING):
+        start, end = parsed.repaired.original(*found.span())
+        if parsed.document.text[end - 1].isupper():
+            for kind, site, value in ((Kind.MEASURE, "age", found[1]), (Kind.DETAIL, "sex", _SEXES[found[2]])):
+                yield Draft(kind, parsed.passages[0], *found.span(), site, value=value, exact=True)
 
 
 def _setting(term: Mention, name: str) -> str | None:
@@ -76,10 +80,17 @@ def _field(note: Note, index: int) -> Iterator[Draft]:
     limit = next((m.start for m in note.row[index + 1 :] if m.start > label.end + 1 and _is_label(note, m)), note.end)
     stop = note.parsed.repaired.original(limit - 1, limit)[1] if limit < note.end else len(original)
     found = _FIELDS[label.concept].match(original, gap.end(), stop)
-    if not found or (label.concept == "name" and not _is_a_name(note, label, found[0])):
+    if not found:
         return
-    draft = note.draft(Kind.DETAIL, label, label.concept, found[0].rstrip(" .,*"))
-    draft.start, draft.end = label.start, min(len(note.text), label.end + found.end() - end, max(limit, note.end))
+    is_next_label = original[found.end() : found.end() + 1] in (":", "：")
+    written = found[0].rpartition(" ")[0] if is_next_label else found[0]
+    if not written or (label.concept == "name" and not _is_a_name(note, label, written)):
+        return
+    draft = note.draft(Kind.DETAIL, label, label.concept, written.rstrip(" .,"))
+    draft.start, draft.end = (
+        label.start,
+        min(len(note.text), label.end + gap.end() - end + len(written), max(limit, note.end)),
+    )
     yield draft
 
 
@@ -114,6 +125,8 @@ def _passage(note: Note, term: Mention) -> Iterator[Draft]:
     start, end = note.start, note.end
     if "label" in term.traits:
         if note.text[term.end : term.end + 2].strip()[:1] not in (":", "]"):
+            return
+        if "loose" in term.traits and term.start - note.start > 3:  # "Clinical question" is the radiologist's
             return
         start = term.end + 1
     elif "clause" in term.traits:
@@ -157,11 +170,15 @@ def _margin(note: Note, index: int) -> Iterator[Draft]:
         return
     row = [m for m in note.row if m.role is not Role.DETAIL or m.concept == "margin"]
     cue = stances(note, row, _MARGINS).get(term)
+    after = (m for m in note.clause(index) if m.start >= term.end and m.concept in _MARGINS.rank)
+    cue = cue or next((m for m in after if m.start - term.end <= 12), None)  # "margins negative for carcinoma"
+    if cue and any(m.concept == "link" and cue.end <= m.start < term.start for m in row) and cue.concept == "involved":
+        return  # "involves the bronchus 2 cm from the margin"
     verdict = cue.concept if cue else None
     if stated := _setting(term, "is"):
         value = stated if verdict in (None, "affirmed", "involved", "clear") else _setting(term, verdict or "")
     elif cue and verdict == "affirmed":
-        value = "R1" if "answer" in cue.traits and abs(cue.start - term.start) < 40 else None
+        value = "R1" if not cue.traits.isdisjoint(("answer", "verdict")) and abs(cue.start - term.start) < 40 else None
     else:
         value = {"involved": "R1", "clear": "R0", "denied": "R0"}.get(verdict or "")
     if value:

@@ -17,7 +17,6 @@ from tumorboard.reading.profile.treatments import read_treatments
 _TOPICS = ("cues", "genes", "treatments", "conditions", "details")
 PROFILE_WORD_FILES = tuple(files(__package__) / "words" / f"{topic}.toml" for topic in _TOPICS)
 
-_OPENING = 300  # characters
 _SAID_ONCE = frozenset({"age", "name", "record_number", "birth_date"})
 
 
@@ -25,10 +24,8 @@ def extract_profile(parsed: Parsed) -> list[Draft]:
     drafts: list[Draft] = []
     genes = GeneReader()
     for note in notes_of(parsed):
-        if note.start < _OPENING and note.row:
-            drafts += read_shorthand(note)
         drafts += _read_note(note, genes)
-    return _settled(drafts)
+    return _settled([*read_shorthand(parsed), *drafts])
 
 
 def _read_note(note: Note, genes: GeneReader) -> list[Draft]:
@@ -38,7 +35,7 @@ def _read_note(note: Note, genes: GeneReader) -> list[Draft]:
     if Role.GENE in roles or Role.VARIANT in roles:
         drafts += genes.read(note)
     elif "method" in note.cues:
-        genes.notice_methods([mention for mention in note.row if mention.concept == "method"])
+        genes.notice_methods(note.row)
     events = {t: d for t, d in conditions.items() if d.site == "progression" and d.certainty is Certainty.DEFINITE}
     if Role.TREATMENT in roles:
         drafts += read_treatments(note, events)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from tumorboard.evidence import Certainty, Kind
 from tumorboard.reading.drafts import Draft
@@ -13,6 +14,8 @@ from tumorboard.reading.profile.stance import Grammar, stances
 _PAIR_REACH = 44
 _MENU = 4  # genes in a row with no verdict: what a panel covers, not what it found
 _PROTEIN_CHANGE = re.compile(r"[ :(|]{0,3}(?:exon ?\d\d? )?(?:p\.\(?)?(?:[a-z]|[a-z]{3})\d{2,4}(?:[a-z*]{1,3}\b|_)")
+_KINDS_OF_CHANGE = ("mutation", "insertion", "deletion")
+_NO_ONE_GENE = ("panel", "other")
 _MINUS = re.compile(r" ?-(?:ve\b|(?=[,，;/、。]|\. |$))")
 _VERDICTS = {"denied": Certainty.ABSENT, "affirmed": Certainty.DEFINITE, "uncertain": Certainty.POSSIBLE}
 _SECTION_VERDICTS = {"negative_genes": "denied", "uncertain_genes": "uncertain", "genes_covered": "tested"}
@@ -48,11 +51,8 @@ def _lists_back(terms: list[Mention], row: list[Mention]) -> list[Mention]:
         before, after = pairs[index - 1], pairs[index]
         marks = {m.concept for m in row if before.end <= m.start < after.start}
         unlike = before.variant is not None and (after.variant is None or before.specific > after.specific)
-        if (
-            "panel" in (before.concept, after.concept)
-            or "found" in before.traits
-            or ("pause" in marks and before.variant is not None)
-        ):
+        closed = "found" in before.traits or ("pause" in marks and before.variant is not None)
+        if closed or "panel" in (before.concept, after.concept):
             start = index
         elif unlike and index == start + 1 and marks.isdisjoint(("list", "or")) and "all" not in row[-1].traits:
             start = index if "and" not in marks or before.specific else start
@@ -78,33 +78,39 @@ class GeneReader:
         row = self._paired(note)
         pairs = [mention for mention in row if isinstance(mention, _Pair)]
         governed = stances(note, row, _GRAMMAR)
-        methods = [mention for mention in row if mention.role is Role.CUE and mention.concept == "method"]
         is_menu = len({pair.concept for pair in pairs if pair not in governed and not pair.specific}) >= _MENU
+        cleared = next((c for p, c in governed.items() if p.concept == "panel" and c.concept == "denied"), None)
         for pair in pairs:
-            method = self._method_of(pair, methods)
             cue = governed.get(pair) or (pair.like and governed.get(pair.like))
             if pair.like and cue and cue.concept == "tested" and pair not in governed:
                 cue = None  # "EGFR testing showed L858R"
+            if cleared and not pair.specific and (cue.concept == "tested" if cue else pair.variant is None):
+                cue = cleared  # "No driver was found (EGFR, ALK and ROS1 tested)"
             verdict = _SECTION_VERDICTS.get(note.section or "") or (cue and cue.concept)
-            verdict = verdict or ("denied" if _MINUS.match(note.text, pair.end) else None)
+            verdict = verdict or ("denied" if _MINUS.match(note.text, pair.end, note.end) else None)
             if verdict is None or (verdict == "tested" and "found" in pair.traits):
                 verdict = "affirmed" if _speaks_for_itself(note, pair, is_menu) else None
+            method = self._method_of(note, pair, cue)
             if verdict and pair.concept != "other" and (draft := _draft(note, pair, verdict, cue, method, pairs)):
                 draft.date, when = note.when(_place_in(note, pair))
                 draft.traits |= when
                 yield draft
-        self.notice_methods(methods)
+        self.notice_methods(note.row)
 
-    def notice_methods(self, methods: list[Mention]) -> None:
-        if methods:
-            self._method = _merged(methods)
+    def notice_methods(self, row: list[Mention]) -> None:
+        """One that is named before any gene holds for the sentences that follow."""
+        heading = takewhile(lambda mention: mention.role is not Role.GENE or mention.concept in _NO_ONE_GENE, row)
+        self._method = _merged([mention for mention in heading if _is_method(mention)]) or self._method
 
-    def _method_of(self, pair: _Pair, methods: list[Mention]) -> frozenset[str]:
+    def _method_of(self, note: Note, pair: _Pair, cue: Mention | None) -> frozenset[str]:
+        methods = [mention for mention in note.row if _is_method(mention)]
         beside = [method for method in methods if pair.start <= method.start <= pair.end + 12]
         before = [method for method in methods if method.start < pair.start and "antibody" not in method.traits]
-        near = [method for method in before if before[-1].start - method.end <= 24]
-        carried = self._method - {"stain"} if pair.specific else self._method
-        return (_merged(beside + near) if "plasma" in _merged(near) else _merged(beside or near)) or carried
+        near = _merged([method for method in before if before[-1].start - method.end <= 24])
+        traits = (_merged(beside) | (near & {"plasma"}) if beside else near) or self._method | {"hint"}
+        # Other stains nearby make this one a stain only if it is written as they are: "EGFR(+)".
+        in_symbols = cue is not None and not note.text[cue.start].isalpha()
+        return traits - {"stain"} if "hint" in traits and not in_symbols else traits
 
     def _paired(self, note: Note) -> list[Mention]:
         """The row, with genes and variants replaced by pairs."""
@@ -183,8 +189,16 @@ def _place_in(note: Note, pair: _Pair) -> int:
     return next(index for index, mention in enumerate(note.row) if mention.start >= pair.start)
 
 
+def _is_method(mention: Mention) -> bool:
+    return mention.concept == "method" or mention.concept == "panel"
+
+
 def _merged(methods: list[Mention]) -> frozenset[str]:
     traits = frozenset().union(*(method.traits for method in methods))
+    if any(method.concept == "panel" for method in methods):
+        traits |= {"molecular"}
+    if any("stain" in method.traits and "hint" not in method.traits for method in methods):
+        traits -= {"hint"}
     if "tissue" in traits:
         traits -= {"plasma"}
     return traits - {"stain"} if "molecular" in traits else traits
@@ -195,7 +209,7 @@ def _refines(pair: _Pair, variant: Mention) -> bool:
     held = pair.variant
     if held is None or held.concept == variant.concept or not variant.traits.isdisjoint(("generic", "vague")):
         return not (held and "exon" in variant.traits and held.concept != variant.concept and "exon" in held.traits)
-    return held.concept == "mutation" or ("vague" in held.traits and variant.start - held.end <= 12)
+    return held.concept in _KINDS_OF_CHANGE or ("vague" in held.traits and variant.start - held.end <= 12)
 
 
 def _combined(held: Mention | None, variant: Mention) -> Mention:
@@ -227,7 +241,7 @@ def _speaks_for_itself(note: Note, pair: _Pair, is_menu: bool) -> bool:
     """A variant that is simply named is present, as in "KRAS G12C adenocarcinoma"."""
     if pair.variant is None or "found" in pair.traits:
         return "found" in pair.traits
-    if note.text[pair.end : note.end].lstrip().startswith((":", "?", "/ ", "| /")) and not pair.specific:
+    if note.text[pair.end : note.end].lstrip().startswith((":", "?")) and not pair.specific:
         return False
     return not is_menu and (pair.specific or "planned" not in note.cues)
 
@@ -237,7 +251,7 @@ def _draft(
 ) -> Draft | None:
     traits = method & {"plasma", "stain", "molecular"}
     gene = None if pair.concept == "panel" else pair.concept
-    if gene is None and not _speaks_for_all(pair, verdict, pairs):
+    if gene is None and not _speaks_for_all(verdict, pairs):
         return None
     if verdict in ("pending", "not_tested"):
         if pair.variant and "partial" in pair.variant.traits:
@@ -245,7 +259,7 @@ def _draft(
         return note.draft(Kind.BIOMARKER, pair, gene, None, Certainty.DESCRIBED, traits | {verdict})
     if verdict not in _VERDICTS:
         return None
-    certainty, value = _VERDICTS[verdict], pair.variant and pair.variant.concept
+    certainty, value = _VERDICTS[verdict], pair.variant.concept if pair.variant else None
     if value == "mutation" and "fuses" in pair.traits:
         value = None  # "ALK mutation" is loose speech for the fusion
     if pair.variant:
@@ -257,11 +271,11 @@ def _draft(
     return note.draft(Kind.BIOMARKER, pair, gene, value, certainty, traits)
 
 
-def _speaks_for_all(panel: _Pair, verdict: str, pairs: list[_Pair]) -> bool:
+def _speaks_for_all(verdict: str, pairs: list[_Pair]) -> bool:
     """ "No actionable alteration" clears every gene, unless it goes on to name those that it means."""
-    named = [pair for pair in pairs if pair.concept not in ("panel", "other")]
+    named = [pair for pair in pairs if pair.concept not in _NO_ONE_GENE]
     if verdict == "denied":
-        return not any(pair.variant is None and abs(pair.start - panel.start) < 60 for pair in named)
+        return not 0 < sum(pair.variant is None for pair in named) < _MENU
     return verdict in ("pending", "not_tested")
 
 

@@ -5,18 +5,26 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from tumorboard.evidence import Certainty, Kind
+from tumorboard.evidence import Certainty, Kind, Method
 from tumorboard.reading.dates import as_date
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import NO_TRAITS, PROFILE_ROLES, Mention, Role
 from tumorboard.reading.parse import Parsed, Passage
+from tumorboard.reading.sentences import Sentence
+from tumorboard.reading.setting import Genre, Setting
 
 _HEADS = PROFILE_ROLES - {Role.CUE, Role.SECTION}
 _ABOUT_THE_CANCER = frozenset({Role.TREATMENT, Role.GENE, Role.VARIANT})
 _CLAUSE_ENDS = frozenset({"comma", "pause", "turn"})
 _LONGEST_SENTENCE = 160  # mentions; a longer run is cut, so that time stays linear
 _LONGEST_QUOTE = 240
+_RUN_ON = frozenset({"plan", "treatments", "boilerplate"})
+_TESTS = frozenset({Role.GENE, Role.VARIANT, Role.SCORE})
+_LONGEST_LABEL = 60
+_RESULT = re.compile(r"[ .]{0,80}(?:(?:test )?(?:results?|interpretation|status|score|检测结果|结果) ?:? ?)?")
+_LONE_NUMBER = re.compile(r"[<>≤≥]?=? ?\d{1,3}(?![\d/-]|[.)、]\D)")
 _BY_CASE = frozenset({"capitals", "cased"})
 _RATE = re.compile(r"\W{0,4}\d{1,3}(?:\.\d+)? ?ml")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
@@ -95,8 +103,9 @@ def ends_clause(mention: Mention) -> bool:
 
 
 def notes_of(parsed: Parsed) -> Iterator[Note]:
-    if not parsed.passages:
-        return
+    if not parsed.passages:  # it says nothing of stage, but a draft still needs a setting
+        whole = Sentence(0, len(parsed.repaired.text), [])
+        parsed.passages.append(Passage(whole, Setting(Genre.NOTE, Method.CLINICAL), []))
     starts = [passage.sentence.start for passage in parsed.passages]
     sections = _Sections(parsed)
     for start, end, row in _sentences(parsed):
@@ -113,11 +122,15 @@ def notes_of(parsed: Parsed) -> Iterator[Note]:
 
 
 def _sentences(parsed: Parsed) -> Iterator[tuple[int, int, list[Mention]]]:
-    text = parsed.repaired.text
+    text, mentions = parsed.repaired.text, parsed.profile_row
     start = 0
     row: list[Mention] = []
-    for mention in parsed.profile_row:
-        if (mention.role is Role.SEPARATOR and mention.concept in ("stop", "line")) or len(row) > _LONGEST_SENTENCE:
+    for index, mention in enumerate(mentions):
+        overlong = len(row) > _LONGEST_SENTENCE
+        if overlong or _ends_sentence(mention):
+            if row and not overlong and _is_answered_next(text, row, mention, mentions[index + 1 : index + 9]):
+                row.append(Mention(Role.SEPARATOR, "colon", NO_TRAITS, mention.start, mention.end))
+                continue
             if row:
                 yield start, max(mention.start, row[-1].end), row
             start, row = max(start, mention.end), []
@@ -127,6 +140,32 @@ def _sentences(parsed: Parsed) -> Iterator[tuple[int, int, list[Mention]]]:
             row.append(mention)
     if row:
         yield start, len(text), row
+
+
+def _ends_sentence(mention: Mention) -> bool:
+    return mention.role is Role.SEPARATOR and mention.concept in ("stop", "line")
+
+
+def _is_answered_next(text: str, row: list[Mention], stop: Mention, following: list[Mention]) -> bool:
+    """A form or a table may give a test on one line and its result alone on the next, or after a row of dots."""
+    if stop.concept != "line" and text[stop.start - 1] != ".":
+        return False
+    last = next((m for m in reversed(row) if m.role in _TESTS or "answer" in m.traits or "either" in m.traits), None)
+    if last is None or last.role not in _TESTS or stop.start - last.end > _LONGEST_LABEL:
+        return False
+    lead = _RESULT.match(text, stop.end)
+    answer = list(takewhile(lambda mention: not _ends_sentence(mention), following))
+    if not lead or any(mention.role in _TESTS for mention in answer):
+        return False
+    if any(m.start == lead.end() and not m.traits.isdisjoint(("answer", "either")) for m in answer):
+        return True
+    unanswered = max(m.end for m in row if m is last or m.concept in ("noise", "method"))
+    is_score = any(m.role is Role.SCORE and m.start == last.start for m in row)
+    return (
+        is_score
+        and bool(_LONE_NUMBER.match(text, lead.end()))
+        and not any(map(str.isdigit, text[unanswered : stop.start]))
+    )
 
 
 def _has_its_case(parsed: Parsed, mention: Mention) -> bool:
@@ -159,7 +198,7 @@ class _Sections:
             between = self._original(self._since - 1, start + 2)
             labelled = _LABEL.match(text, start) and self._section not in ("family", "treatments", "boilerplate")
             titled = any(m.role is Role.HEADING and self._heads(m, start, end) for m in row[:2])
-            brief = self._inline and ("\n" in between or self._section not in ("plan", "treatments", "boilerplate"))
+            brief = self._inline and ("\n" in between or not (self._section in _RUN_ON or ";" in between[:4]))
             if labelled or titled or brief or _BLANK_LINE.search(between):
                 self._section = None
             self._since = end

@@ -125,6 +125,8 @@ class _Walk:
             alone = cue.start - between[-1].end <= 2 and not opens_list
             return alone and not cue.traits.isdisjoint(("back", "either")) and self._ends_clause(cue, following)
         if "either" in cue.traits:
+            if any(mark.concept == "and" for mark in between) and "opens" not in cue.traits and opens_list:
+                return False
             return following is None or following.concept != "colon"
         answers_label = bool(between) and between[-1].concept in ("colon", "cell") and cue.start - between[-1].end <= 1
         return "back" in cue.traits or (answers_label and not opens_list and self._ends_clause(cue, following))

@@ -6,6 +6,7 @@ A treatment counts as given only if the sentence shows it: by a verb, a dose, a 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from tumorboard.evidence import Certainty, Kind
 from tumorboard.reading.drafts import Draft
@@ -19,7 +20,8 @@ _LINK_REACH = 45
 _REFUSALS = ("ruled_out", "declined")
 _INTENTS = frozenset({"curative", "palliative", "maintenance"})
 _OUTCOMES = frozenset({"not_tolerated", "completed", "ongoing"})
-_SHOWS_GIVEN = frozenset({"dose", "maintenance", "line", "response", *_OUTCOMES})
+_SHOWS_GIVEN = frozenset({"dose", "maintenance", "line", "response", "stopped", *_OUTCOMES})
+_QUOTED = frozenset({Role.CUE, Role.DATE, Role.CONDITION})
 _CYCLES = re.compile(r"\bx ?\d|\bc\d\d? ?d\d")
 
 
@@ -31,7 +33,7 @@ def _lists_on(note: Note, row: list[Mention], comma: int, before: Mention) -> bo
 
 _GRAMMAR = Grammar(
     Role.TREATMENT,
-    {"given": 1, "planned": 2, "denied": 3, "ruled_out": 4, "declined": 4, "hypothetical": 5, "unrefused": 6},
+    {"given": 1, "planned": 2, "ruled_out": 3, "declined": 3, "denied": 4, "hypothetical": 5, "unrefused": 6},
     _lists_on,
     same_clause,
 )
@@ -159,10 +161,9 @@ def _was_given(note: Note, course: _Course) -> bool:
     if cue or note.section == "treatments" or any("done" in term.traits for term in course.terms):
         return True
     end = course.terms[-1].end
-    dated = any(m.role is Role.DATE for m in course.around) and note.parsed.genre is Genre.NOTE
-    return (
-        dated or any(m.concept in _SHOWS_GIVEN for m in course.around) or bool(_CYCLES.search(note.text, end, end + 16))
-    )
+    own = list(takewhile(lambda m: m.concept != "turn" or m.start < end, course.around))
+    dated = any(m.role is Role.DATE for m in own) and note.parsed.genre is Genre.NOTE
+    return dated or any(m.concept in _SHOWS_GIVEN for m in own) or bool(_CYCLES.search(note.text, end, end + 16))
 
 
 def _given(note: Note, course: _Course) -> Iterator[Draft]:
@@ -176,7 +177,7 @@ def _given(note: Note, course: _Course) -> Iterator[Draft]:
     traits |= {"switched"} if "then" in said else set()
     if "surgery" in names and ("past" in said or note.section == "history"):
         traits.add("past")
-    if "toxicity" in said and ("stopped" in said or "allergy" in said):
+    if "toxicity" in said and "stopped" in said:
         traits.add("not_tolerated")
     if course.cue and "ongoing" in course.cue.traits:
         traits.add("ongoing")
@@ -201,14 +202,14 @@ def _affirmed(mentions: list[Mention]) -> set[str]:
         elif mention.concept in ("denied", "hypothetical"):
             denied = True
         elif not denied:
-            concepts |= {mention.concept, *(mention.traits & {"toxicity", "allergy", "completed"})}
+            concepts |= {mention.concept, *(mention.traits & {"toxicity", "completed"})}
     return concepts
 
 
 def _stretch(note: Note, course: _Course) -> tuple[int, int]:
     """Each course has its own quote, by which its drugs are known to belong together."""
     first, last = course.terms[0], course.terms[-1]
-    near = [m for m in course.around if first.start - 60 <= m.start <= last.end + 90 and m.role is not Role.SEPARATOR]
+    near = [m for m in course.around if first.start - 60 <= m.start <= last.end + 90 and m.role in _QUOTED]
     return min(m.start for m in (first, *near)), max(m.end for m in (last, *near))
 
 
