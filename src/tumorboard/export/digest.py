@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from tumorboard.evidence import Claim, Evidence, Kind
-from tumorboard.export.notation import categories, tnm
+from tumorboard.export.notation import categories, flags_by_reason, tnm
 from tumorboard.export.words import Words
 from tumorboard.pipeline.result import OtherTumour, Result
-from tumorboard.staging.stage import Fact, Question, Stage
-from tumorboard.treatment.plan import Option, Plan
+from tumorboard.staging.stage import Fact, Flag, Question, Reason, Stage
+from tumorboard.staging.tables import group_order
+from tumorboard.treatment.plan import Branch, Option, Plan
 from tumorboard.treatment.profile import Assay, Biomarker, Entry, Profile, Treatment
 
 Value = TypeVar("Value")
@@ -100,7 +102,6 @@ class Digest:
             *_filled(
                 Row(say("measures"), self._entries(profile.measures)),
                 Row(say("operability"), self._term("operability", profile.operability)),
-                Row(say("treatments"), [self.treatment(given) for given in profile.treatments]),
             ),
             Row(say("wishes"), _stated(profile.wishes, str)),
         ]
@@ -129,12 +130,24 @@ class Digest:
             *self.staged(other.stage),
         ]
 
-    def treatment(self, given: Treatment) -> Phrase:
-        notes = (
-            given.line and self.say("line", line=given.line),
-            given.outcome and self.say.term("outcome", given.outcome),
-        )
-        return Phrase(self._annotated(self.say.text(given.label), *notes), given.evidence)
+    def treatments(self, treatments: Iterable[Treatment]) -> list[Phrase]:
+        """What was given in one line of therapy, with one outcome, is told together."""
+        phrases = []
+        for (line, outcome), together in groupby(treatments, lambda given: (given.line, given.outcome)):
+            regimen = list(together)
+            notes = (line and self.say("line", line=line), outcome and self.say.term("outcome", outcome))
+            said = self._annotated(self.say.join(self.say.text(given.label) for given in regimen), *notes)
+            phrases.append(Phrase(said, tuple(item for given in regimen for item in given.evidence)))
+        return phrases
+
+    def flags(self) -> list[Flag]:
+        return [flag for _, stage in self.stages() for flag in stage.flags]
+
+    def flags_beyond(self, questions: Iterable[Question]) -> dict[Reason, list[Flag]]:
+        """The flags that say more than `questions` and the notes about the record."""
+        result = self.result
+        said = (*(asked.question for asked in questions), *result.warnings, *(file.name for file in result.skipped))
+        return flags_by_reason(flag for flag in self.flags() if not flag.why.startswith(said))
 
     def edition(self, stage: Stage) -> str:
         edition = self.say("edition_assumed" if stage.edition_assumed else "edition", edition=stage.edition)
@@ -142,26 +155,50 @@ class Digest:
 
     def could_be(self, stage: Stage) -> str:
         others = [group for group in stage.possible_groups if group != stage.group.value]
-        return self.say("could_be", groups=self.say.join(others)) if others else ""
+        return self.say("could_be", groups=self.say.groups(others)) if others else ""
 
     def settling(self, question: Question) -> str:
-        groups = dict.fromkeys(group for outcome in question.outcomes for group in outcome.groups)
+        groups = sorted({group for outcome in question.outcomes for group in outcome.groups}, key=group_order)
         settled = self.say("settled_by", test=question.settled_by.rstrip("."))
-        return f"{settled} {self.say('leads_to', groups=self.say.join(groups))}" if groups else settled
+        return f"{settled} {self.say('leads_to', groups=self.say.groups(groups))}" if groups else settled
 
-    def forks(self, plan: Plan) -> list[Row]:
+    def branches_of(self, question: Question | None) -> list[Branch]:
+        """Those that hang on one question of the stage or, given None, on none of them."""
+        questions = self.latest.questions if self.latest else ()
+        return [
+            branch
+            for branch in (self.result.plan.branches if self.result.plan else ())
+            if question is next((asked for asked in questions if branch.condition.en.startswith(asked.question)), None)
+        ]
+
+    def condition(self, branch: Branch) -> str:
+        """Without its "if", a supposition such as "ALK fusion" would read as a finding."""
+        said = self.say.text(branch.condition)
+        if branch not in self.branches_of(None):
+            return said
+        is_a_word = said[1:2].islower()  # and not a symbol such as EGFR
+        return self.say("if", condition=said[0].lower() + said[1:] if is_a_word else said)
+
+    def forks(self, branches: Iterable[Branch], already_said: str = "") -> list[Row]:
         """Where the branches lead, each with all the answers that lead there: another route, or further options."""
         answers: dict[str, list[Phrase]] = {}
-        for branch in plan.branches:
-            same_route = branch.scenario == plan.scenario and branch.options
-            names = [option.name for option in leading(branch.options)] if same_route else [branch.scenario_label]
-            answer = Phrase(self.say.text(branch.condition), branch.evidence)
-            answers.setdefault("; ".join(map(self.say.text, names)), []).append(answer)
+        for branch in branches:
+            same_route = self.result.plan and branch.scenario == self.result.plan.scenario and branch.options
+            leads_to = self._first_of(branch.options) if same_route else self.say.text(branch.scenario_label)
+            answer = Phrase(self.condition(branch).removeprefix(already_said).strip(), branch.evidence)
+            answers.setdefault(leads_to, []).append(answer)
         return [Row(*fork) for fork in answers.items()]
+
+    @staticmethod
+    def merged(phrases: Iterable[Phrase], separator: str) -> Iterator[Phrase]:
+        for evidence, alike in groupby(phrases, lambda phrase: phrase.evidence):
+            yield Phrase(separator.join(phrase.text for phrase in alike), evidence)
 
     def provenance(self, option: Option) -> str:
         regions = self.say.join(self.say.term("region", region) for region in option.regions)
-        return " · ".join([option.source, regions or self.say("off_label"), self.checked(option.checked)])
+        return " · ".join(
+            [self.say.term("source", option.source), regions or self.say("off_label"), self.checked(option.checked)]
+        )
 
     def checked(self, source: str) -> str:
         return self.say("unchecked") if source == "unchecked" else self.say("checked", source=source)
@@ -174,6 +211,10 @@ class Digest:
             plan.guideline and self.say("guideline", name=plan.guideline),
         )
         return " ".join(filter(None, said))
+
+    def _first_of(self, options: Sequence[Option]) -> str:
+        rest = [self.say("more", count=len(options) - 1)] if options[1:] else []
+        return self.say.join([self.say.text(leading(options)[0].name), *rest])
 
     def _person(self) -> list[Phrase]:
         age, sex = self.profile.age, self._term("sex", self.profile.sex)

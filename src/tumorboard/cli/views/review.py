@@ -26,6 +26,7 @@ def show_review(result: Result, language: str) -> None:
         *stage_blocks(digest),
         section(say("biomarkers"), _rows(digest.biomarkers(), say)),
         section(say("fitness"), _rows(digest.fitness(), say)),
+        section(say("treatments"), bullets(words(said.text) for said in digest.treatments(digest.profile.treatments))),
         *(_plan(digest, plan) if plan else ()),
         words(f"{say('notice')} {digest.rules(plan) if plan else ''}", "dim"),
     )
@@ -38,11 +39,11 @@ def _rows(rows: Iterable[Row], say: Words) -> list[RenderableType]:
 
 def _plan(digest: Digest, plan: Plan) -> Iterator[RenderableType | None]:
     say = digest.say
-    provisional = [words(say("provisional", facts=say.join(plan.provisional)), "yellow")] if plan.provisional else []
+    provisional = [words(say("provisional", facts=say.listed(plan.provisional)), "yellow")] if plan.provisional else []
     options = columns(_option(digest, option) for option in plan.options) or [words(say("no_options"))]
     excluded = (words(f"{say.text(item.name)}: {_grounds(item.reasons, say)}") for item in plan.excluded)
     yield section(f"{say('options')}: {say.text(plan.scenario_label)}", [*provisional, *options])
-    yield section(say("branches"), bullets(_branch(branch, say) for branch in plan.branches))
+    yield section(say("branches"), bullets(_branch(digest, branch) for branch in plan.branches))
     yield section(say("excluded"), bullets(excluded))
     yield section(say("workup"), bullets(_notice(item, say) for item in plan.workup))
     yield section(say("follow_up"), bullets(_notice(item, say) for item in plan.follow_up))
@@ -51,16 +52,19 @@ def _plan(digest: Digest, plan: Plan) -> Iterator[RenderableType | None]:
 def _option(digest: Digest, option: Option) -> tuple[RenderableType, RenderableType]:
     say = digest.say
     lines = [words(say.text(option.name), "bold"), words(digest.provenance(option), "dim")]
+    if option.note:
+        lines.append(words(say.text(option.note)))
     if option.missing:
-        lines.append(words(say("needs", facts=say.join(option.missing)), "yellow"))
+        lines.append(words(say("needs", facts=say.listed(option.missing)), "yellow"))
     if option.cautions:
         lines.append(words(f"{say('caution')}: {_grounds(option.cautions, say)}", "yellow"))
     return words(say("preferred"), "green") if option.preferred else words(say("alternative")), Group(*lines)
 
 
-def _branch(branch: Branch, say: Words) -> RenderableType:
+def _branch(digest: Digest, branch: Branch) -> RenderableType:
+    say = digest.say
     return Group(
-        words(say.text(branch.condition) + say("colon") + say.text(branch.scenario_label), "bold"),
+        words(digest.condition(branch) + say("colon") + say.text(branch.scenario_label), "bold"),
         words(say("settled_by", test=say.text(branch.settled_by)), "dim"),
         *(words(f"  {say.text(option.name)}") for option in leading(branch.options)),
     )
@@ -73,4 +77,4 @@ def _notice(notice: Notice, say: Words) -> Text:
 
 
 def _grounds(grounds: Iterable[Ground], say: Words) -> str:
-    return say.join(ground.says for ground in grounds)
+    return " · ".join(say.text(ground.says) for ground in grounds)

@@ -4,6 +4,7 @@ import datetime
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from tumorboard.evidence import Kind
 from tumorboard.export import notation
@@ -19,12 +20,13 @@ def board_page(result: Result, language: str = "en", meeting: datetime.date | No
     """`meeting` is the day against which a scan is judged stale, today by default."""
     digest = Digest(result, Words(language))
     meeting = meeting or datetime.date.today()
-    flags = [flag for _, stage in digest.stages() for flag in stage.flags]
-    flagged = {item for flag in flags for item in flag.evidence}
+    flagged = {item for flag in digest.flags() for item in flag.evidence}
     timeline = history.timeline(result)
+    identity = (digest.profile.name.value or result.id, digest.profile.record_number.value)
     page = _environment().get_template("page.html")
     return page.render(
         result=result,
+        patient_on_every_page=_css_string(" · ".join(filter(None, identity))),
         plan=result.plan,
         profile=digest.profile,
         digest=digest,
@@ -32,12 +34,17 @@ def board_page(result: Result, language: str = "en", meeting: datetime.date | No
         notation=notation,
         citations=Citations(),
         meeting=meeting,
-        flags=notation.flags_by_reason(flags),
+        flags=notation.flags_by_reason(digest.flags()),
         unread=[f for f in result.findings if f.kind is Kind.UNREAD and not flagged.issuperset(f.evidence)],
         chest=draw_chest(digest.latest) if digest.latest and result.site == "lung" else None,
         studies=history.studies(timeline, meeting),
         timeline=timeline,
     )
+
+
+def _css_string(text: str) -> Markup:
+    """Every character escaped, so that none can end the string or the style sheet."""
+    return Markup('"{}"').format("".join(f"\\{ord(character):06x}" for character in text.replace(" ", "\xa0")))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import datetime
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Literal, TypeAlias, get_args
 
@@ -11,6 +11,8 @@ from tumorboard.staging.stage import Fact
 from tumorboard.treatment.text import Text
 
 Language: TypeAlias = Literal["en", "zh"]
+
+_MOST_GROUPS = 5
 
 
 class Words:
@@ -38,8 +40,16 @@ class Words:
     def dates(self, dates: Iterable[datetime.date]) -> str:
         return self.join(map(self.date, dates))
 
-    def join(self, parts: Iterable[str | Text]) -> str:
-        return self("separator").join(part if isinstance(part, str) else self.text(part) for part in parts)
+    def join(self, parts: Iterable[str]) -> str:
+        return self("separator").join(parts)
+
+    def listed(self, clauses: Iterable[Text]) -> str:
+        """For parts that may have commas of their own."""
+        return self("semicolon").join(map(self.text, clauses))
+
+    def groups(self, groups: Sequence[str]) -> str:
+        """Stage groups in order. A long list says no more than its ends do."""
+        return self("span", first=groups[0], last=groups[-1]) if len(groups) > _MOST_GROUPS else self.join(groups)
 
     def citation(self, item: Evidence, longest: int) -> tuple[str, str]:
         """What a piece of evidence says, on one line, and where it is from."""
