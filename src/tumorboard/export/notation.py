@@ -22,7 +22,6 @@ def tnm(stage: Stage) -> str:
 def flags_by_reason(flags: Iterable[Flag]) -> dict[Reason, list[Flag]]:
     """The most pressing reason first."""
     grouped: dict[Reason, list[Flag]] = {reason: [] for reason in Reason}
-    for flag in flags:
-        if flag not in grouped[flag.reason]:
-            grouped[flag.reason].append(flag)
+    for flag in dict.fromkeys(flags):
+        grouped[flag.reason].append(flag)
     return {reason: found for reason, found in grouped.items() if found}
