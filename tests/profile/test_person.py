@@ -49,6 +49,8 @@ FIELDS = [
     ("Medically inoperable.", "operability", "inoperable"),
     ("He is not fit for surgery.", "operability", "inoperable"),
     ("He is not a surgical candidate.", "operability", "inoperable"),
+    ("He was turned down for surgery.", "operability", "inoperable"),
+    ("Fit for lobectomy, but she will not have an operation.", "operability", "declined"),
     ("She declines an operation.", "operability", "declined"),
     ("The tumour is not resectable.", "operability", "unresectable"),
     ("He is fit for lobectomy.", "operability", "operable"),
@@ -71,6 +73,8 @@ MEASURES = {
     "Bilirubin 2.0 mg/dL. Calcium 14.4 mg/dL. Na 121.": {"bilirubin": 34.2, "calcium": 3.6, "sodium": 121},
     "QTc 512 ms; LVEF 35%.": {"qtc": 512, "ejection_fraction": 35},
     "Relapsed 5 months after completing chemotherapy.": {"platinum_free_days": 152},
+    "Completed carboplatin 7 months ago. Now has progressive disease.": {"platinum_free_days": 214},
+    "Completed carboplatin 3 weeks ago and is well.": {},
     "末次化疗结束后2个月复发。": {"platinum_free_days": 61},
 }
 

@@ -1,3 +1,4 @@
+import datetime
 import json
 import subprocess
 import sys
@@ -238,3 +239,17 @@ def test_the_labelled_patients(shared, language):
         complete += all(components & set(group) for group in gold["must_offer"])
     assert fields >= 0.97 * 4 * len(records)
     assert min(routed, complete) >= 0.92 * len(records)
+
+
+def test_a_later_biopsy_that_shows_transformation_decides():
+    record = {
+        "2022-01-10": f"CT chest. {WIDESPREAD}",
+        "2022-01-20": f"Pathology. {ADENO} {EGFR}",
+        "2022-02-10": "Clinic. She started osimertinib.",
+        "2024-03-01": "Clinic. She has progressed on osimertinib. ECOG 1.",
+        "2024-03-10": "Pathology. Liver biopsy: metastatic small cell carcinoma.",
+    }
+    documents = [Document(day, text, datetime.date.fromisoformat(day)) for day, text in record.items()]
+    result = tumorboard.review(*documents, site="lung")
+    assert (result.profile.histology.value, result.plan.scenario) == ("small_cell", "driver_positive_later_line")
+    assert "etoposide" in offered(result.plan.options)

@@ -66,7 +66,9 @@ def history(findings: Sequence[Finding], formulary: Formulary, *, metastatic: bo
         return History()
     course = [f for f in findings if f.kind is Kind.CONDITION and f.counts]
     events = [f for f in course if f.site == "progression"]
-    events = [f for f in events if "implied" not in f.traits or f.phase is Phase.AFTER_TREATMENT][-_RECENT:]
+    under_treatment = metastatic and any("systemic" in f.traits and "curative" not in f.traits for f in given)
+    events = [f for f in events if "implied" not in f.traits or (under_treatment and f.phase is Phase.AFTER_TREATMENT)]
+    events = events[-_RECENT:]
     responses = [f for f in course if f.site == "response" and "past" not in f.traits][-_RECENT:]
     local = [f for f in given if "systemic" not in f.traits]
     radical = any(f.value in _RADICAL for f in local)

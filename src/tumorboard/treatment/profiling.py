@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tumorboard.evidence import Authority, Certainty, Claim, Evidence, Finding, Kind, Status
+from tumorboard.evidence import Authority, Certainty, Claim, Evidence, Finding, Kind, Method, Phase, Status
 from tumorboard.staging.stage import Fact, Stage
 from tumorboard.treatment.biomarkers import biomarkers, drivers, still_pending
 from tumorboard.treatment.guideline import Guideline
@@ -64,7 +64,7 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
         age=numbers.get("age", NOT_STATED),
         ecog=numbers.get("ecog", NOT_STATED),
         pd_l1=numbers.get("pd_l1", NOT_STATED),
-        histology=histology,
+        histology=_histology_now(histology, findings),
         drivers=drivers(markers, pending, rules.gene),
         metastases=_metastases(stage),
         line=_line(past, metastatic),
@@ -78,6 +78,20 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
     tested_for = frozenset(f.value for f in genetic if f.value and (f.counts or f.certainty is Certainty.ABSENT))
     ruled_out, declined = refused(findings, "ruled_out"), refused(findings, "declined")
     return Weighed(profile, past, flags, numbers, ruled_out, declined, tested_for, quoted(pending))
+
+
+def _histology_now(first: Claim[str], findings: Sequence[Finding]) -> Claim[str]:
+    """A cancer can change its type under treatment, and a biopsy taken since then decides."""
+    since = [
+        f
+        for f in findings
+        if f.kind is Kind.HISTOLOGY and f.phase is Phase.AFTER_TREATMENT and f.method is Method.TISSUE
+        if f.certainty is Certainty.DEFINITE and "generic" not in f.traits
+    ]
+    now = latest(since, lambda finding: finding.value != first.value) if since else None
+    if now is None or now.value == first.value:
+        return first
+    return Claim(now.value, Status.SHOWN, "on a biopsy taken after treatment began", now.evidence)
 
 
 def _detail(name: str, findings: list[Finding]) -> Claim[str]:

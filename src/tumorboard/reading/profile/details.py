@@ -59,7 +59,7 @@ def read_shorthand(parsed: Parsed) -> Iterator[Draft]:
     """ "62/M" and "69 F", which no word marks, where a document opens. On a scan, "12 F" is a drain."""
     found = _AGE_AND_SEX.search(parsed.repaired.text, 0, _OPENING)
     if found and ("/" in found[0] or parsed.genre is not Genre.IMAGING):
-        start, end = parsed.repaired.original(*found.span())
+        _, end = parsed.repaired.original(*found.span())
         if parsed.document.text[end - 1].isupper():
             for kind, site, value in ((Kind.MEASURE, "age", found[1]), (Kind.DETAIL, "sex", _SEXES[found[2]])):
                 yield Draft(kind, parsed.passages[0], *found.span(), site, value=value, exact=True)

@@ -54,7 +54,9 @@ def _settled(drafts: list[Draft]) -> list[Draft]:
     for draft in drafts:
         if draft.kind is Kind.DETAIL or draft.kind is Kind.MEASURE:
             by_site.setdefault(draft.site, []).append(draft)
-    dropped: set[Draft] = set()
+    relapsed = any(draft.site == "progression" and draft.certainty is Certainty.DEFINITE for draft in drafts)
+    # In a note that reports no relapse, the time since platinum is still running.
+    dropped = set() if relapsed else set(by_site.get("platinum_free_days", ()))
     for site, said in by_site.items():
         if len(said) > 1:
             dropped |= set(said) - set(_best(site, said))
@@ -68,6 +70,8 @@ def _best(site: str | None, said: list[Draft]) -> list[Draft]:
         stated = [draft for draft in said if "implied" not in draft.traits]
         commonest = Counter(draft.value for draft in said).most_common(1)[0][0]
         return (stated or [draft for draft in said if draft.value == commonest])[:1]
+    if site == "operability":  # fitness for an operation does not undo a refusal of it
+        return [draft for draft in said if draft.value == "declined"][-1:] or said
     if site == "question":
         return [draft for draft in said if "label" in draft.traits] or said
     if site == "margin":  # one involved margin is enough, unless more was then taken or the section was only frozen

@@ -17,6 +17,8 @@ from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause
 
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)|\d{1,6}(?:[.,]\d{1,2}(?!\d))?"
 _UNIT = re.compile(r" ?(%|[a-zμ]{1,9}(?:/[a-z]{1,3})?|[\u4e00-\u9fff]{1,2})?")
+_SPAN = 45  # characters between a treatment and the time since it
+_TICKED = re.compile(r"\[[x√✓]\]|[☒☑■]")
 _GRAMMAR = Grammar(
     Role.SCORE,
     {"affirmed": 1, "pending": 2, "denied": 3, "not_tested": 4, "hypothetical": 5},
@@ -137,6 +139,10 @@ def _verdict_word(note: Note, index: int, cue: Mention | None) -> str:
 def _read_numbers(note: Note, index: int, scale: Scale) -> Iterator[Draft]:
     term = note.row[index]
     numbers = [] if "follows" in term.traits else list(_numbers(note, term.end, _reach(note, index, scale)))
+    if "beside" in term.traits:
+        numbers = [number for number in numbers if number.start - term.end <= 2]
+    if ticked := _TICKED.search(note.text, term.end, min(note.end, term.end + 2 * scale.reach)):
+        numbers = list(_numbers(note, ticked.end(), min(note.end, ticked.end() + 8)))[:1]
     if not term.traits.isdisjoint(("follows", "either")):
         start = max(note.start, term.start - (14 if not scale.verdicts else 50))
         before = [n for n in _numbers(note, start, term.start) if _leads_to(note, n, term, scale)][-1:]
@@ -211,24 +217,25 @@ def _draft(note: Note, index: int, name: str, value: float, traits: frozenset[st
 
 
 def read_interval(note: Note, has_relapse: bool) -> Iterator[Draft]:
-    """ "8 weeks from the last platinum", "relapsed 5 months after chemotherapy", "末次化疗后2个月"."""
-    row = note.row
-    for index, term in enumerate(row):
+    """ "Relapsed 5 months after chemotherapy", "finished carboplatin 8 months ago", "末次化疗后2个月"."""
+    for index, term in enumerate(note.row):
         if "cytotoxic" not in term.traits and term.concept != "interval":
             continue
-        near = [m for m in row if -45 <= m.start - term.start <= 45]
-        ended = any(m.concept == "last" or "completed" in m.traits for m in near)
-        if term.concept != "interval" and (
-            any("begins" in m.traits for m in near) or not (has_relapse or "restaged" in note.cues)
-        ):
-            continue
-        for number in _numbers(note, max(note.start, term.start - 45), min(note.end, term.end + 45)):
+        for number in _numbers(note, max(note.start, term.start - _SPAN), min(note.end, term.end + _SPAN)):
             days = next((days for unit, days in _scales().days.items() if number.unit.startswith(unit)), None)
-            first, last = sorted((number.start, term.start))
-            between = [m for m in row if first < m.start < last]
-            linked = any(m.concept == "link" and "during" not in m.traits for m in between)
-            if number.start > term.start and term.concept != "interval":
-                linked = (ended and not note.text[term.start].isascii()) or ("later" in note.cues and ended)
-            if days and (linked or term.concept == "interval"):
+            if days and (term.concept == "interval" or _runs_from(note, term, number, has_relapse)):
                 yield _draft(note, index, "platinum_free_days", round(number.high * days))
                 return
+
+
+def _runs_from(note: Note, term: Mention, duration: _Number, has_relapse: bool) -> bool:
+    """Whether the duration is the time since this treatment ended, and not how long it lasted."""
+    near = [m for m in note.row if abs(m.start - term.start) <= _SPAN]
+    if any("begins" in m.traits for m in near):
+        return False
+    ended = any(m.concept == "last" or "completed" in m.traits for m in near)
+    if duration.start < term.start:
+        between = [m for m in near if duration.start < m.start < term.start]
+        return (has_relapse or ended) and any(m.concept == "link" and "during" not in m.traits for m in between)
+    since = any(m.concept in ("elapsed", "later", "past") and 0 < m.start - duration.end <= 9 for m in note.row)
+    return ended and (since or not note.text[term.start].isascii())

@@ -22,10 +22,11 @@ _LONGEST_SENTENCE = 160  # mentions; a longer run is cut, so that time stays lin
 _LONGEST_QUOTE = 240
 _RUN_ON = frozenset({"plan", "treatments", "boilerplate"})
 _TESTS = frozenset({Role.GENE, Role.VARIANT, Role.SCORE})
+_NUMBERED = frozenset({Role.GENE, Role.VARIANT, Role.CUE, Role.DETAIL})
 _LONGEST_LABEL = 60
 _RESULT = re.compile(r"[ .]{0,80}(?:(?:test )?(?:results?|interpretation|status|score|检测结果|结果) ?:? ?)?")
 _LONE_NUMBER = re.compile(r"[<>≤≥]?=? ?\d{1,3}(?![\d/-]|[.)、]\D)")
-_BY_CASE = frozenset({"capitals", "cased"})
+_BY_CASE = frozenset({"capitals", "small", "cased"})
 _RATE = re.compile(r"\W{0,4}\d{1,3}(?:\.\d+)? ?ml")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _LABEL = re.compile(r" ?\[?[^\W\d][^:.,，。]{0,30}[:\]]")
@@ -136,10 +137,17 @@ def _sentences(parsed: Parsed) -> Iterator[tuple[int, int, list[Mention]]]:
             start, row = max(start, mention.end), []
         elif mention.concept == "comma" and text[mention.start] == "|":
             row.append(Mention(Role.SEPARATOR, "cell", NO_TRAITS, mention.start, mention.end))
+        elif mention.role in _NUMBERED and _splits_a_number(text, mention):
+            continue
         elif mention.traits.isdisjoint(_BY_CASE) or _has_its_case(parsed, mention):
             row.append(mention)
     if row:
         yield start, len(text), row
+
+
+def _splits_a_number(text: str, mention: Mention) -> bool:
+    """The scan keeps to whole words, but finds "ex 20" in "EX-207761"."""
+    return any(at > 0 and text[at - 1 : at + 1].isdigit() and at < len(text) for at in (mention.start, mention.end))
 
 
 def _ends_sentence(mention: Mention) -> bool:
@@ -174,6 +182,8 @@ def _has_its_case(parsed: Parsed, mention: Mention) -> bool:
     written = parsed.document.text[start:end]
     if "capitals" in mention.traits:
         return written.isupper()
+    if "small" in mention.traits:
+        return written.islower()
     is_rate = (written[0].islower() and written[1:].isupper()) or _RATE.match(parsed.repaired.text, mention.end)
     return bool(is_rate) == (mention.role is Role.SCORE)
 

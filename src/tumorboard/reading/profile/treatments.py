@@ -20,9 +20,10 @@ _LINK_REACH = 45
 _REFUSALS = ("ruled_out", "declined")
 _INTENTS = frozenset({"curative", "palliative", "maintenance"})
 _OUTCOMES = frozenset({"not_tolerated", "completed", "ongoing"})
-_SHOWS_GIVEN = frozenset({"dose", "maintenance", "line", "response", "stopped", *_OUTCOMES})
+_SHOWS_GIVEN = frozenset({"dose", "maintenance", "line", "response", "stopped", "elapsed", "past", *_OUTCOMES})
 _QUOTED = frozenset({Role.CUE, Role.DATE, Role.CONDITION})
-_CYCLES = re.compile(r"\bx ?\d|\bc\d\d? ?d\d")
+_ALLERGY = frozenset({"systemic", "ruled_out"})
+_CYCLES = re.compile(r"\bx ?\d|\bc\d\d?(?:d\d|\b)")
 
 
 def _lists_on(note: Note, row: list[Mention], comma: int, before: Mention) -> bool:
@@ -58,10 +59,16 @@ def read_treatments(note: Note, events: dict[Mention, Draft]) -> Iterator[Draft]
     courses = _courses(note)
     for event, draft in events.items():
         _tie(note, event, draft, courses)
+    given = False
     for course in courses:
-        if course.stance in _REFUSALS:
+        goes_on = given and course.cue is None and any(mention.concept == "then" for mention in course.around)
+        given = goes_on or _was_given(note, course)
+        if note.section == "allergies" and course.stance in (None, "given"):
+            drugs = (_name(term) for term in course.terms if "drug" in term.traits)
+            yield from (note.draft(Kind.TREATMENT, course.terms[0], None, d, Certainty.ABSENT, _ALLERGY) for d in drugs)
+        elif course.stance in _REFUSALS:
             yield from _refusals(note, course, courses)
-        elif _was_given(note, course):
+        elif given:
             yield from _given(note, course)
         elif course.cue and "offers" in course.cue.traits and any(t.concept == "surgery" for t in course.terms):
             yield note.draft(Kind.DETAIL, course.terms[0], "operability", "operable")
@@ -83,8 +90,8 @@ def _courses(note: Note) -> list[_Course]:
             cut = _start_of_lead_in(since) if courses else _start_of_first(since)
             if courses:
                 courses[-1].around += since[:cut]
-            courses.append(_Course([mention], cue))
             since = since[cut:]
+            courses.append(_Course([mention], cue))
         courses[-1].around += since
         since = []
     courses[-1].around += since
@@ -150,7 +157,7 @@ def _was_given(note: Note, course: _Course) -> bool:
     failed = not course.traits.isdisjoint(("progressed_on", "progressed_after"))
     if cue and cue.concept != "given":
         return failed and cue.concept == "planned"
-    if note.section == "allergies" or all("vague" in term.traits for term in course.terms):
+    if all("vague" in term.traits for term in course.terms):
         return False
     if note.passage.setting.genre is Genre.PATHOLOGY and not cue:
         return False
@@ -162,8 +169,12 @@ def _was_given(note: Note, course: _Course) -> bool:
         return True
     end = course.terms[-1].end
     own = list(takewhile(lambda m: m.concept != "turn" or m.start < end, course.around))
-    dated = any(m.role is Role.DATE for m in own) and note.parsed.genre is Genre.NOTE
-    return dated or any(m.concept in _SHOWS_GIVEN for m in own) or bool(_CYCLES.search(note.text, end, end + 16))
+    dated = any(m.role is Role.DATE for m in own)
+    return (
+        dated
+        or any(m.concept in _SHOWS_GIVEN for m in own)
+        or bool(_CYCLES.search(note.text, max(note.start, course.terms[0].start - 8), end + 16))
+    )
 
 
 def _given(note: Note, course: _Course) -> Iterator[Draft]:
@@ -177,7 +188,7 @@ def _given(note: Note, course: _Course) -> Iterator[Draft]:
     traits |= {"switched"} if "then" in said else set()
     if "surgery" in names and ("past" in said or note.section == "history"):
         traits.add("past")
-    if "toxicity" in said and "stopped" in said:
+    if "stopped" in said and not course.traits and "toxicity" in _affirmed(note.row):
         traits.add("not_tolerated")
     if course.cue and "ongoing" in course.cue.traits:
         traits.add("ongoing")
