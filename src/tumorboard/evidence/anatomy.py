@@ -21,6 +21,7 @@ class Site(Knowledge):
     system: str | None = None
     fluid: str | None = None
     as_organ: str | None = None
+    overlaps: str | None = None
     below_diaphragm: str | None = None
     effect_within_mm: tuple[float, str] | None = None
 
@@ -30,6 +31,7 @@ class Anatomy(Knowledge):
     organ: str
     any_station: str
     spine: str
+    other_part: str | None = None
     numbered: dict[int, str] = Field(default_factory=dict)
     site: dict[str, Site]
 
@@ -37,7 +39,7 @@ class Anatomy(Knowledge):
     def _names_exist(self) -> Self:
         named = [self.organ, self.any_station, self.spine, *self.numbered.values()]
         for site in self.site.values():
-            named += [*site.within, *filter(None, (site.fluid, site.as_organ, site.below_diaphragm))]
+            named += [*site.within, *filter(None, (site.fluid, site.as_organ, site.overlaps, site.below_diaphragm))]
             named += site.effect_within_mm[1:] if site.effect_within_mm else ()
         if unknown := sorted(set(named) - set(self.site)):
             raise ValueError(f"no site is called {', '.join(unknown)}")

@@ -28,12 +28,15 @@ class Draft:
     authority: Authority | None = None
     phase: Phase = Phase.BASELINE
     date: datetime.date | None = None
+    exact: bool = False
+    """Whether to quote just `start:end`, not the sentence around it."""
 
     def freeze(self, parsed: Parsed) -> Finding:
         setting = self.passage.setting
+        span = self.start, self.end
         return Finding(
             self.kind,
-            (parsed.quote_around(self.passage.sentence, self.start, self.end),),
+            (parsed.quote(*span) if self.exact else parsed.quote_around(self.passage.sentence, *span),),
             self.site,
             self.side,
             self.value,

@@ -49,6 +49,9 @@ def read_relation(judged: Judged) -> Iterator[Draft]:
             and any(m.concept == "touches" and m.values and m.values[0] < near[0] for m in statement.core)
         ):
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=near[1])
+        elif place.family == "part" and verb.concept == "invades" and "vague" not in verb.traits and place.site.within:
+            if place.mention.start > verb.start and verb.asserted:
+                yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name)
         elif "structure" in place.site.facets and (certainty := _reach(verb, place, judged)):
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name, certainty=certainty)
 

@@ -53,11 +53,12 @@ class Layout(Knowledge):
     abbreviations: frozenset[str]
     never_last: frozenset[str]
     seldom_last: frozenset[str]
+    after_no: frozenset[str]
     never_first: frozenset[str]
     seldom_first: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Lexicon:
     anatomy: Anatomy
     layout: Layout

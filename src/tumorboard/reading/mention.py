@@ -33,6 +33,15 @@ class Role(StrEnum):
     STUDY = "study"
     HINT = "hint"  # tells the kind of document
     IGNORED = "ignored"  # hides a shorter term: "mass effect"
+    # The profile's own grammar, in reading/profile/.
+    TREATMENT = "treatment"
+    GENE = "gene"
+    VARIANT = "variant"
+    SCORE = "score"
+    CONDITION = "condition"
+    DETAIL = "detail"
+    CUE = "cue"
+    SECTION = "section"
     # Read from digits, not from a word file.
     SIZE = "size"
     RATIO = "ratio"
@@ -41,6 +50,9 @@ class Role(StrEnum):
 
 
 NOUNS = frozenset({Role.LESION, Role.NODE, Role.SPREAD, Role.FLUID, Role.BENIGN, Role.THING})
+PROFILE_ROLES = frozenset(
+    {Role.TREATMENT, Role.GENE, Role.VARIANT, Role.SCORE, Role.CONDITION, Role.DETAIL, Role.CUE, Role.SECTION}
+)
 NO_TRAITS: frozenset[str] = frozenset()
 
 

@@ -81,8 +81,7 @@ def _is_stated(parsed: Parsed, passage: Passage, mention: Mention) -> bool:
         return True
     if "n" in mention.traits and _NAMES_NODES.match(parsed.repaired.text, mention.end):
         return False
-    index = parsed.passages.index(passage) if len(mentions) == 1 else 0
-    nearby = [*parsed.passages[index - 1].sentence.mentions[-2:], *mentions] if index else mentions
+    nearby = [*passage.sentence.preceding, *mentions] if mention.start == mentions[0].start else mentions
     return any(other.concept in ("stage", "category") and 0 <= mention.start - other.end < 30 for other in nearby)
 
 

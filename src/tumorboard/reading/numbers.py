@@ -97,7 +97,8 @@ def _read_glued(text: str, start: int, anatomy: Anatomy) -> list[Mention]:
     found = None if "a" <= text[start - 1 : start] <= "z" else _LETTER_FIRST.match(text, start)
     if not found:
         return []
-    mentions = station(int(found[2]), found[1], start, found.end(), anatomy, _WEAK) if found[1] else []
+    is_station = found[1] and found[2] != "1"  # R1 is residual tumour
+    mentions = station(int(found[2]), found[1], start, found.end(), anatomy, _WEAK) if is_station else []
     if found[3] or (found[1] == "l" and int(found[2]) <= 5):
         traits = frozenset({"weak", "level", f"@{found[0]}"})
         mentions.append(Mention(Role.SITE, anatomy.spine, traits, start, found.end()))

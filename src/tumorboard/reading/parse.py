@@ -4,10 +4,12 @@ import datetime
 from dataclasses import dataclass, field
 
 from tumorboard.evidence import Document, Method, Quote
+from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.reading.dates import as_date
 from tumorboard.reading.lexicon import Lexicon
-from tumorboard.reading.mention import NOUNS, Mention, Mode, Role
+from tumorboard.reading.mention import NO_TRAITS, NOUNS, Mention, Mode, Role
 from tumorboard.reading.places import find_places, settle_weak_sites
+from tumorboard.reading.profile.rows import divide
 from tumorboard.reading.repair import Repaired, repair
 from tumorboard.reading.scan import scan
 from tumorboard.reading.scope import apply_modes
@@ -42,6 +44,7 @@ class Parsed:
     genre: Genre
     date: datetime.date | None
     passages: list[Passage]
+    profile_row: list[Mention]
 
     def quote(self, start: int, end: int) -> Quote:
         """Cut from the original, given offsets in the repaired text."""
@@ -61,7 +64,7 @@ class Parsed:
 def parse(document: Document, lexicon: Lexicon) -> Parsed:
     repaired = repair(document.text, lexicon)
     text = repaired.text
-    mentions = scan(repaired, lexicon)
+    mentions, profile_row = divide(scan(repaired, lexicon), text, lexicon)
     genre = genre_of(document.kind, mentions)
     tracker = SettingTracker(genre)
     passages: list[Passage] = []
@@ -73,8 +76,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
             previous = None
             continue
         newest_first = _column_order(sentence, newest_first)
-        if tracker.genre is Genre.IMAGING:
-            _forget_specimen_words(sentence)
+        _read_in_genre(sentence, tracker.genre)
         sizes = read_sizes(text, sentence, newest_first)
         sentence.phrases = split_phrases(sentence.mentions)
         apply_modes(sentence.phrases)
@@ -82,6 +84,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
         passages.append(passage)
         defined_until = _skip_definition(passage, text, defined_until)
         _leave_out_others(passage)
+        _leave_out_nodes_of_a_resection(passage, lexicon.anatomy)
         if sentence.heading or sentence.part:
             previous = None
         if any(mention.role in _SAYS_SOMETHING for phrase in passage.own for mention in phrase.mentions):
@@ -92,14 +95,16 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
                 previous = last.about or last
         else:
             previous = None
-    return Parsed(document, repaired, genre, document.date or _own_date(mentions), passages)
+    return Parsed(document, repaired, genre, document.date or _own_date(mentions), passages, profile_row)
 
 
-def _forget_specimen_words(sentence: Sentence) -> None:
-    """On a scan, "margins" and "tissue" belong to the lesion's own description."""
+def _read_in_genre(sentence: Sentence, genre: Genre) -> None:
+    """A scan's "margins" are the lesion's own, and a pathologist's "deposits" are mostly of pigment."""
     for mention in sentence.mentions:
-        if mention.role is Role.THING and mention.concept in ("margin", "specimen"):
+        if genre is Genre.IMAGING and mention.role is Role.THING and mention.concept in ("margin", "specimen"):
             mention.role = Role.IGNORED
+        elif genre is Genre.PATHOLOGY and "loose" in mention.traits:
+            mention.role, mention.traits = Role.IGNORED, NO_TRAITS
 
 
 def _skip_definition(passage: Passage, text: str, defined_until: int) -> int:
@@ -151,6 +156,25 @@ def _leave_out_others(passage: Passage) -> None:
         if about is None:
             kept.append(phrase)
     passage.own = kept
+
+
+def _leave_out_nodes_of_a_resection(passage: Passage, anatomy: Anatomy) -> None:
+    """Under "lobectomy and lymph nodes:", the carcinoma is the lobe's. The nodes get a sentence of their own."""
+    own = passage.own
+    colon = next((index for index, phrase in enumerate(own) if phrase.lead == "colon"), None)
+    if colon is None and not (passage.sentence.mentions[-1].concept == "colon" or passage.sentence.part):
+        return
+    label, rest = own[:colon], own[colon:] if colon else []
+    nodal = [phrase for phrase in label if phrase.first(Role.NODE)]
+    if not nodal or any(m.role in (Role.SPREAD, Role.RATIO, Role.MODAL) for phrase in own for m in phrase.mentions):
+        return
+    resected = any(m.concept == "resection" for phrase in label if phrase not in nodal for m in phrase.mentions)
+    if resected or (nodal[0].lead in ("and", "with") and label[0] not in nodal and _names_a_part(label[0], anatomy)):
+        passage.own = [*label[: label.index(nodal[0])], *rest]
+
+
+def _names_a_part(phrase: Phrase, anatomy: Anatomy) -> bool:
+    return any(m.role is Role.SITE and "part" in anatomy.site[m.concept].facets for m in phrase.mentions)
 
 
 def _has_illness(sentence: Sentence, relative: Mention) -> bool:

@@ -48,7 +48,10 @@ def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> Non
         if "roman" in mention.traits:
             keep = not any(site.facets & {"nodal", "organ"} for site in firm) or named_station
         elif "hash" in mention.traits:
-            keep = not (tissue and named_station) and int(mention.concept.rpartition("_")[2]) > (4 if tissue else 2)
+            second_of_its_name = any(m.role is Role.SITE and 0 <= mention.start - m.end < 14 for m in mentions)
+            keep = not (tissue and second_of_its_name) and int(mention.concept.rpartition("_")[2]) > (
+                4 if tissue else 2
+            )
         elif "level" in mention.traits:
             lumbar = any(trait.startswith("@l") for trait in mention.traits)
             low = not any(trait[:2] in ("@c", "@s") or trait in ("@t1", "@t2") for trait in mention.traits)

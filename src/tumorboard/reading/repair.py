@@ -19,7 +19,7 @@ _LINE_END = re.compile(r"[\n\r\f\v\u2028\u2029\x85]")
 _WORD = re.compile(r"[a-z]{0,20}")
 _NEW_ITEM = re.compile(r"[-*•·●▪■>#]+ |\(?[a-z0-9]{1,2}[.)、]\D|[\[①-⑳]|[^\W\d][^\n.:;,，。()]{0,45}:")
 _COLUMNS = re.compile(r"[^\s.](?: {3}|\t|\u3000|\s?\|)")
-_JOINED_BY_STOPS = re.compile(r"(?:,| of| the| and| is| for)\.\s")
+_JOINED_BY_STOPS = re.compile(r"(?:,| of| the| and| is| for| not| with| or)\.\s|\.\s(?:cm|mm|of|and|is|are)\b")
 _FULL_LINE = 0.8
 _NEIGHBOURS = 400  # characters on either side whose longest line shows the width of the page
 
@@ -81,7 +81,7 @@ class _Page:
         self.text = text
         self.words: Layout = lexicon.layout
         self.known = lexicon.by_form
-        self.joined_by_stops = len(_JOINED_BY_STOPS.findall(text)) >= 2
+        self.joined_by_stops = len(_JOINED_BY_STOPS.findall(text)) > len(text) // 3000
         self.widths: dict[int, int] = {}
 
     def word_before(self, start: int) -> str:
@@ -102,13 +102,15 @@ class _Page:
             return self.text[end : end + 1].isdigit()
         if before in words.never_last:
             return True
-        if before in words.seldom_last:
-            return not self.follows_colon(start - len(before))
+        if before in words.seldom_last and not self.ends_a_field(start - len(before), end):
+            return True
         after = self.word_after(end)
         return after in words.never_first or after in words.seldom_first
 
-    def follows_colon(self, position: int) -> bool:
-        return self.text[max(0, position - 4) : position].rstrip().endswith(":")
+    def ends_a_field(self, word: int, end: int) -> bool:
+        """ "Invasion: no", and then another label or item."""
+        answers = self.text[max(0, word - 4) : word].rstrip().endswith(":")
+        return answers and (self.word_after(end) not in self.words.after_no or bool(_NEW_ITEM.match(self.text, end)))
 
     def runs_on(self, start: int, end: int) -> bool:
         text, words = self.text, self.words
@@ -120,7 +122,9 @@ class _Page:
         line = text[max(0, start - 200) : start].rpartition("\n")[2]
         if _NEW_ITEM.match(text, end) and (":" in line or not after or len(after) < 3):
             return False
-        if after in words.never_first or (before in words.seldom_last and not self.follows_colon(start - len(before))):
+        if after in words.never_first or (
+            before in words.seldom_last and not self.ends_a_field(start - len(before), end)
+        ):
             return True
         if text.count("\n", start, end) > 1 or _COLUMNS.search(line):
             return False

@@ -9,7 +9,7 @@ from tumorboard.reading.lexicon import Entry, Lexicon
 from tumorboard.reading.mention import NO_TRAITS, Mention, Role
 from tumorboard.reading.numbers import read_numbers, station, station_after_word
 from tumorboard.reading.repair import Repaired
-from tumorboard.reading.stated import group_beside, read_stated
+from tumorboard.reading.stated import group_beside, read_stated, read_tabulated
 
 _LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz")
 _DIGITS = frozenset("0123456789")
@@ -21,7 +21,7 @@ _WORD_UNITS = {"cm": 10.0, "mm": 1.0}
 
 def scan(repaired: Repaired, lexicon: Lexicon) -> list[Mention]:
     text = repaired.text
-    mentions = list(read_stated(text))
+    mentions = [*read_stated(text), *read_tabulated(text)]
     mentions += _read_terms(text, lexicon)
     mentions += read_numbers(text, lexicon.anatomy)
     mentions += [Mention(Role.SEPARATOR, "line", NO_TRAITS, at, at) for at in repaired.breaks]
@@ -34,7 +34,8 @@ def _read_terms(text: str, lexicon: Lexicon) -> list[Mention]:
     padded = f"{text} "
     entries = lexicon.entries
     mentions: list[Mention] = []
-    for index, start, end in lexicon.automaton.find_matches_as_indexes(haystack):
+    matches = lexicon.automaton.find_matches_as_indexes(haystack)
+    for index, start, end in matches:
         entry: Entry | None = entries[index]
         assert entry
         if entry.opens_word and padded[start - 1] in _LETTERS:
@@ -42,6 +43,9 @@ def _read_terms(text: str, lexicon: Lexicon) -> list[Mention]:
         if entry.closes_word and padded[end] in _LETTERS:
             # "no change" was found in "no changeable": fall back on the words before the last.
             end = haystack.rfind(" ", start, end)
+            if end > start:  # and look again at the last, whose first letters it took: "had a|drenal"
+                again = lexicon.automaton.find_matches_as_indexes(haystack[end + 1 : end + 60])[:1]
+                matches += [(found, end + 1, end + 1 + length) for found, at, length in again if at == 0]
             if end < 0 or (entry := lexicon.by_form.get(haystack[start:end])) is None:
                 continue
         if entry.exactly and text[start:end] != entry.exactly:

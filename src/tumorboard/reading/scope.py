@@ -144,8 +144,26 @@ def _answer_label(phrases: list[Phrase], index: int) -> None:
         return
     answer = [m for m in phrases[index].mentions if m.role not in (Role.LINK, Role.HINT, Role.IGNORED, Role.HEADING)]
     mode = _mode_of_answer(answer)
+    nested = index + 1 < len(phrases) and phrases[index + 1].lead == "colon"
+    if mode is Mode.AFFIRMED and not _affirms(phrases[first:index], answer, nested):
+        _set(
+            [mention for mention in label if mention.role is Role.RELATION or "intrapulmonary" in mention.traits],
+            Mode.UNASSERTED,
+        )
     if mode is not Mode.AFFIRMED:
-        _set([mention for mention in label if mention.role is not Role.LESION or len(answer) == 1], mode)
+        _set([mention for mention in label if mention.role is not Role.LESION or len(answer) <= 1], mode)
+
+
+def _affirms(label: list[Phrase], answer: list[Mention], nested: bool) -> bool:
+    """Whether the answer says yes, or gives the place that its label asks for. One with a verb speaks for itself."""
+    if nested or any(mention.role is Role.RELATION and mention.concept != "touches" for mention in answer):
+        return False
+    asks_where = not any(phrase.first(Role.SITE) for phrase in label)
+    return any(
+        mention.role in (Role.MODAL, Role.QUALITY, Role.EFFECT, Role.RATIO, Role.SIZE, Role.LESION)
+        or (asks_where and mention.role is Role.SITE)
+        for mention in answer
+    )
 
 
 def _mode_of_answer(answer: list[Mention]) -> Mode:

@@ -37,6 +37,8 @@ class Sentence:
     """The letter or number that lists it."""
     heading: Mention | None = None
     phrases: list[Phrase] = field(default_factory=list)
+    preceding: list[Mention] = field(default_factory=list)
+    """The last words of the sentence before, which may be this one's label."""
 
 
 def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
@@ -65,7 +67,29 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
                     (start, part), run, colon = _after_part(text, mention.end), [], -1
                     continue
         run.append(mention)
-    return sentences
+    return _with_answers(sentences)
+
+
+def _with_answers(sentences: list[Sentence]) -> list[Sentence]:
+    """A lone "Not identified" answers the line above it, as if a colon stood between them."""
+    joined: list[Sentence] = []
+    for sentence in sentences:
+        last = joined[-1] if joined else None
+        if last and last.mentions and not last.heading and not sentence.part and _is_lone_answer(sentence):
+            if not any(mention.role in _ANSWERS for mention in last.mentions[-2:]):
+                colon = Mention(Role.SEPARATOR, "colon", NO_TRAITS, last.end, last.end)
+                last.mentions, last.end = [*last.mentions, colon, *sentence.mentions], sentence.end
+                continue
+        sentence.preceding = last.mentions[-2:] if last else []
+        joined.append(sentence)
+    return joined
+
+
+def _is_lone_answer(sentence: Sentence) -> bool:
+    mentions = sentence.mentions
+    if not mentions or mentions[0].start > sentence.start + 2 or sentence.end - mentions[0].end > 8:
+        return False
+    return "answer" in mentions[0].traits or mentions[0].concept in ("denied", "unasserted")
 
 
 def _is_heading(run: list[Mention]) -> bool:
@@ -142,7 +166,7 @@ def _opens_phrase(mentions: list[Mention], index: int, noun: bool, placed: bool,
     if role is Role.MODAL:
         return noun and mention.concept in ("denied", "probable", "possible") and "back" not in mention.traits
     if role is Role.RELATION:
-        return noun and _has_object(mentions, index)
+        return noun and (mention.concept != "invades" or _has_object(mentions, index))
     if role is Role.SPREAD:
         return noun and "opens" in mention.traits
     if role is Role.SITE or role is Role.SIDE:
@@ -173,7 +197,7 @@ def _has_object(mentions: list[Mention], index: int) -> bool:
     for mention in mentions[index + 1 : index + 8]:
         if mention.role is Role.SEPARATOR:
             return False
-        if mention.role in (Role.SITE, Role.NODE, Role.THING) or "touches" in (mentions[index].concept,):
+        if mention.role in (Role.SITE, Role.NODE, Role.THING):
             return True
     return False
 

@@ -62,9 +62,11 @@ def genre_of(kind: str | None, mentions: list[Mention]) -> Genre:
         for genre in votes.keys() & mention.traits:
             weight = 3 if mention.role is Role.HINT and genre == Genre.NOTE else 1
             votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)
-        if "histology" in mention.traits:
-            votes[Genre.PATHOLOGY] += 0.4
-    return max(votes, key=votes.__getitem__) if any(votes.values()) else Genre.IMAGING
+    types = sum("histology" in mention.traits for mention in mentions)
+    if not any(votes.values()):
+        return Genre.NOTE if types else Genre.IMAGING
+    votes[Genre.PATHOLOGY] += 0.4 * types
+    return max(votes, key=votes.__getitem__)
 
 
 class SettingTracker:
@@ -86,12 +88,21 @@ class SettingTracker:
             self._open_report(study)
         elif self.genre is not self.document_genre and any(_is_note_word(m) for m in sentence.mentions):
             self.genre = self.document_genre if self.document_genre is Genre.NOTE else self.genre
-        if self.section in ("gross", "specimens") and any("histology" in m.traits for m in sentence.mentions):
-            return Setting(self.genre, self._method(sentence, study), "frozen", study)
-        return Setting(self.genre, self._method(sentence, study), self.section, study)
+        return Setting(self.genre, self._method(sentence, study), self._section_of(sentence), study)
+
+    def _section_of(self, sentence: Sentence) -> str:
+        """OCR loses headings, so a sentence's own words can move it into or out of the gross description."""
+        if self.genre is not Genre.PATHOLOGY:
+            return self.section
+        traits = {trait for mention in sentence.mentions for trait in mention.traits}
+        if "histology" in traits:
+            return "frozen" if self.section in ("gross", "specimens") else self.section
+        return "gross" if "gross" in traits and self.section != "history" else self.section
 
     def _open_section(self, name: str, stands_alone: bool) -> None:
         self.section, self.told = name, None
+        if name in ("gross", "frozen") and self.genre is Genre.IMAGING:
+            self.genre = Genre.PATHOLOGY
         if name in _BRIEF:
             self.brief_left = int(stands_alone)
         else:
@@ -100,7 +111,11 @@ class SettingTracker:
     def _open_report(self, study: Mention) -> None:
         """One file can hold several reports. A title starts the next."""
         genre = Genre.IMAGING if "imaging" in study.traits else Genre.PATHOLOGY
-        if genre is not self.genre and self.document_genre is not Genre.NOTE:
+        if (
+            genre is not self.genre
+            and self.document_genre is not Genre.NOTE
+            and study.concept not in ("scan", "tissue")
+        ):
             self.genre = genre
             self.section = self.lasting_section = "body"
 

@@ -120,11 +120,19 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
             return Certainty.ABSENT
         all_clear = certainty in _NEGATIVE and not (own_ratio and ratio.values[0] < ratio.values[-1])
         return certainty if all_clear else Certainty.DEFINITE
-    if judged.passage.setting.describes_specimen and signals.spread is None:
+    if signals.spread is None and (judged.passage.setting.describes_specimen or _is_only_a_location(judged)):
         return None  # a list of blocks: "tumour and hilar node"
     if certainty in _CALLED and "tally" in signals.traits and not signals.number:
         return Certainty.DEFINITE if any(m.role is Role.QUANTITY for m in judged.statement.comments) else None
     return None if certainty in (Certainty.DESCRIBED, Certainty.SUGGESTIVE) else certainty
+
+
+def _is_only_a_location(judged: Judged) -> bool:
+    """ "Tumour at the hilum" is the primary. "Hilum: tumour" and "tumour in 10R" are nodes."""
+    head = judged.statement.head
+    if judged.label or not head or head.role is not Role.LESION or head not in judged.statement.core:
+        return False
+    return all(place.mention.start > head.start and "numbered" not in place.mention.traits for place in judged.places)
 
 
 def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
@@ -137,7 +145,8 @@ def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
         yield from _read_effusions(judged, fluid, organs, anatomy)
     elif not judged.places and statement.role is not Role.NODE and not judged.nodal:
         general = signals.spread is not None or "distant" in signals.traits or "anywhere" in signals.traits
-        if general and (certainty is Certainty.ABSENT or certainty in _CALLED):
+        sampled = judged.passage.setting.method is Method.TISSUE  # a specimen comes from somewhere: we missed where
+        if general and (certainty is Certainty.ABSENT or (certainty in _CALLED and not sampled)):
             draft = _draft(Kind.METASTASIS, judged, certainty)
             draft.traits |= {"distant"} if signals.traits & {"distant", "widespread"} else set()
             yield draft

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from tumorboard.reading.mention import NO_TRAITS, Mention, Role
 
 _PREFIX = r"(y ?[pc]|r ?[pc]|[ycpra])?"
-_SUFFIX = r"(?: ?\((?:m|\d|sn|i[+-]|mol[+-]|mi|f)\))?"
+_SUFFIX = r"(?: ?\((?:m|\d|sn|i[+-]|mol[+-]|mi|f)\)|, ?nos\b)?"
 _GAP = r"(?:[ ,;:/.)(，、-]{0,4}(?:\(?\d{1,2} ?/ ?\d{1,2}\)[ ,;]{0,2})?(?:and )?)"
 _T = re.compile(rf"{_PREFIX}t( ?)(is|[1li] ?mi|[0-4lixo](?: ?[abc](?![a-z])|[abc](?=p?n))?){_SUFFIX}")
-_N = re.compile(rf"{_GAP}{_PREFIX}n( ?)([0-3liox](?:[abc](?![a-ln-z]))?){_SUFFIX}")
+_N = re.compile(rf"{_GAP}{_PREFIX}n([ -]?)([0-3liox](?:[abc](?![a-ln-z]))?){_SUFFIX}")
 _M = re.compile(rf"{_GAP}{_PREFIX}m( ?)([1li] ?c[12]|[01liox](?:[abc](?![a-z]))?)")
 _START = re.compile(r"(?<![a-z0-9])(?:y ?[pc]|r[pc]|[ycpra]|tnm[pc]?)?(?:t ?[0-4lixo]|[nm][0-3lixo])")
 _WORD_FOLLOWS = re.compile(r" (?!stage|p[a-z]{2}\b|[a-z]\d)[a-z]{3}")
 _GROUP = re.compile(r"[ :]{0,3}(?:group(?:ing)?[ :]{0,3})?(iv|[il]{1,3}|[0-4])(?: ?([abc])([123])?)?(?![a-z0-9/]|\.\d)")
 _GROUP_BEFORE = re.compile(r"(?<![a-z])(iv|i{1,3}|[ⅰⅱⅲⅳ])([abc])?([123])? ?$")
+_COLUMNS = re.compile(r"\(n\)[. ]{1,2}\(m\)")
+_ROW = re.compile(r"(?<![\w/])([1-4][abc]?)[. ]{1,2}([0-3xo])[. ]{1,2}([01xo][ab]?)(?![. ]{0,2}[\dxo]\b|\w)")
 _NUMERALS = {"1": "I", "2": "II", "3": "III", "4": "IV", "ⅰ": "I", "ⅱ": "II", "ⅲ": "III", "ⅳ": "IV"}
 _MISREAD = str.maketrans("lio", "110", " ")
 
@@ -32,10 +34,23 @@ def read_stated(text: str) -> Iterator[Mention]:
         for axis, category in found:
             prefix = (category[1] or "").replace(" ", "")
             traits = {axis, f"@{prefix}"} if prefix else {axis}
-            if len(found) == 1 and (not prefix or prefix in "ra" or category[0] in ("cm1", "cm0", "pm1")):
+            if (
+                len(found) == 1
+                and not category[0].endswith("nos")
+                and (not prefix or prefix in "ra" or category[0] in ("cm1", "cm0", "pm1"))
+            ):
                 traits.add("weak")
             first = category.start(1) if prefix else category.start(2) - 1
             yield Mention(Role.STATED, _spelling(axis, category[3]), frozenset(traits), first, category.end())
+
+
+def read_tabulated(text: str) -> Iterator[Mention]:
+    """A table that OCR has flattened: the headings "(T) (N) (M)", and some way after them a row of digits."""
+    headings = _COLUMNS.search(text)
+    row = headings and _ROW.search(text, headings.end(), headings.end() + 250)
+    for column, axis in enumerate("tnm", 1) if row else ():
+        assert row
+        yield Mention(Role.STATED, _spelling(axis, row[column]), frozenset({axis, "@tabulated"}), *row.span(column))
 
 
 def group_beside(text: str, word: Mention) -> Mention | None:

@@ -49,11 +49,11 @@ def gather(
     statements: list[Statement] = []
     bare: list[Statement] = []
     early: list[Mention] = []
+    goes_on = False
     for index, phrase in enumerate(phrases):
         following = phrases[index + 1].lead if index + 1 < len(phrases) else None
-        piece = Statement(
-            _head_of(phrase), places.get(phrase, []), early + phrase.mentions, phrase.lead, sides.get(phrase)
-        )
+        own = places.get(phrase, [])
+        piece = Statement(_head_of(phrase, own), own, early + phrase.mentions, phrase.lead, sides.get(phrase))
         piece.labelled, early = following == "colon", []
         if not piece.places and not piece.head and _modifies_next(piece, following, bool(statements or bare)):
             early = piece.core
@@ -64,7 +64,8 @@ def gather(
         else:
             _settle_list(statements, bare, piece)
             subject = _subject(statements, piece) or previous
-            if subject and _is_comment(piece, subject, same_sentence=bool(statements)):
+            if subject and _is_comment(piece, subject, same_sentence=bool(statements) or (goes_on and not piece.head)):
+                goes_on = True
                 _comment(statements, subject, piece)
             else:
                 _append(statements, piece, subject)
@@ -73,15 +74,14 @@ def gather(
     return statements
 
 
-def _head_of(phrase: Phrase) -> Mention | None:
-    head: Mention | None = None
-    for mention in phrase.mentions:
-        rank = _RANK.get(mention.role)
-        if rank is not None and (head is None or rank < _RANK[head.role]):
-            head = mention
-    if head and head.role is Role.RELATION and (node := phrase.first(Role.NODE)) and head.concept == "invades":
-        return node  # "tumour invades a hilar node" and "the node is involved" are both about the node
-    return head
+def _head_of(phrase: Phrase, places: list[Place]) -> Mention | None:
+    heads = sorted((m for m in phrase.mentions if m.role in _RANK), key=lambda mention: _RANK[mention.role])
+    if len(heads) > 1 and heads[0].role is Role.RELATION:
+        # "Tumour invades a hilar node" is about the node, and "infiltrating carcinoma" about the carcinoma.
+        invaded_node = heads[1].role is Role.NODE and heads[0].concept == "invades"
+        if invaded_node or (heads[1].role is Role.LESION and all(place.family == "part" for place in places)):
+            return heads[1]
+    return heads[0] if heads else None
 
 
 def _is_predicated(piece: Statement) -> bool:
@@ -148,7 +148,7 @@ def _settle_list(statements: list[Statement], bare: list[Statement], following: 
     """Give each listed place to the statement before the list or the one after it."""
     last = statements[-1] if statements else None
     wanted = bool(following and following.places and not _head_first(following) and following.lead in _LISTS)
-    while bare and last and last.open_list and _fits(bare[0], last) and bare[0].lead not in ("turn", "pause", "with"):
+    while bare and last and last.open_list and _fits(bare[0], last) and _is_same_clause(bare[0], last):
         if wanted and following and not _closes_a_list(bare) and _fits(bare[0], following) and bare[0].lead != "colon":
             break
         item = bare.pop(0)
@@ -168,6 +168,10 @@ def _settle_list(statements: list[Statement], bare: list[Statement], following: 
             _absorb(run[0], item)
         statements.append(run[0])
     bare.clear()
+
+
+def _is_same_clause(item: Statement, owner: Statement) -> bool:
+    return item.lead not in ("turn", "pause") and (item.lead != "with" or not owner.places)
 
 
 def _closes_a_list(bare: list[Statement]) -> bool:

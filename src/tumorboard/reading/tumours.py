@@ -106,7 +106,8 @@ def _own_sizes(judged: Judged, sizes: dict[Mention, Size]) -> Iterator[Size]:
     for mention in (*statement.core, *statement.comments):
         size = sizes.get(mention) if mention.role is Role.SIZE else None
         if size and size.sense is Sense.PRESENT and mention.mode not in (Mode.DENIED, Mode.UNASSERTED):
-            if size.owner is None or size.owner.role in (Role.LESION, Role.SPREAD):
+            follows_head = statement.head is not None and mention.start > statement.head.start
+            if size.owner.role in (Role.LESION, Role.SPREAD) if size.owner else follows_head:
                 yield size
 
 

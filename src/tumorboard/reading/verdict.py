@@ -37,6 +37,8 @@ def read_signals(statement: Statement) -> Signals:
         role, mode = mention.role, mention.mode
         if mode is not Mode.DENIED or mention.traits & {"other", "distant"}:
             traits |= mention.traits
+        elif "new" in mention.traits:
+            traits.add("other")  # "no new lesion" leaves the old ones standing
         if role is Role.SPREAD:
             signals.spread = _firmer(signals.spread, mode)
         if role is Role.SPREAD or "malignant" in mention.traits or mention.concept == "invades":

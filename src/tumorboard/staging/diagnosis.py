@@ -45,7 +45,8 @@ def why_not_staged(findings: Sequence[Finding], anatomy: Anatomy, vouched: bool)
             f.kind in (Kind.STATED, Kind.SIZE, Kind.HISTOLOGY, Kind.NODE, Kind.METASTASIS) and f.counts
             for f in findings
         )
-        return None if lesions or said else "No report describes a tumour, its spread or a stage."
+        seen = any(f.site or f.side or "mass" in f.traits for f in lesions) or names_a_cancer(findings)
+        return None if seen or said else "No report describes a tumour, its spread or a stage."
     if any(f.site for f in lesions):
         return (
             f"A {organ} lesion is described, but no report calls it a cancer. To stage it as one, give --site {organ}."

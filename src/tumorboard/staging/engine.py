@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tumorboard.evidence import Claim, Finding, Kind, Method, Status
+from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.staging.categories import Met, Rules
 from tumorboard.staging.episodes import Episode, split_episodes
 from tumorboard.staging.extent import find_extent
@@ -11,7 +12,7 @@ from tumorboard.staging.flags import raise_flags
 from tumorboard.staging.primary import Location, describe_primary, locate_primary
 from tumorboard.staging.questions import Asker
 from tumorboard.staging.silence import silent_m, silent_n, silent_t
-from tumorboard.staging.stage import Conflict, Flag, Reason, Stage
+from tumorboard.staging.stage import Conflict, Fact, Flag, Reason, Stage
 from tumorboard.staging.stated import reconcile, stated_claims
 from tumorboard.staging.tables import AXES, group_order
 from tumorboard.staging.tally import tally_nodes
@@ -51,7 +52,8 @@ def _stage_episode(episode: Episode, place: Location | None, rules: Rules, deriv
     for axis in AXES:
         claims[axis] = replace(claims[axis], prefix=_prefix(axis, episode, met.get(axis)))
         if not derive_only:
-            claims[axis], conflict = reconcile(axis, claims[axis], findings, rules)
+            is_floor = axis in met and _is_floor(met[axis], primary, anatomy)
+            claims[axis], conflict = reconcile(axis, claims[axis], findings, rules, is_floor)
             conflicts += [conflict] if conflict else []
     groups = edition.groups_for(*(claims[axis].value for axis in AXES))
     questions = tuple(Asker(rules, claims, primary, extent).ask(rivals))
@@ -83,6 +85,12 @@ def _claim(met: Met) -> Claim[str]:
     each = max(1, _MOST_QUOTES // len(met.facts))
     evidence = tuple(dict.fromkeys(item for fact in met.facts for item in fact.evidence[:each]))
     return Claim(met.category, Status.SHOWN, met.why, evidence[:_MOST_QUOTES])
+
+
+def _is_floor(met: Met, primary: Fact | None, anatomy: Anatomy) -> bool:
+    if met.category.startswith("T"):
+        return primary is None or (primary.size_mm is None and primary not in met.facts)
+    return all(fact.site in (None, anatomy.any_station) for fact in met.facts)
 
 
 def _prefix(axis: str, episode: Episode, met: Met | None) -> str:

@@ -22,7 +22,9 @@ def find_extent(
         if finding.kind in by_kind:
             by_kind[finding.kind] += _by_side(finding, side)
     resected = any(f.phase is Phase.RESECTION for f in findings)
-    invasion = list(_invasion(by_kind[Kind.INVASION], by_kind[Kind.METASTASIS], anatomy))
+    invasion = list(
+        _invasion(list(_beyond_own_part(by_kind[Kind.INVASION], place, anatomy)), by_kind[Kind.METASTASIS], anatomy)
+    )
     nodules = list(_nodules(by_kind[Kind.TUMOUR], place, primary, anatomy))
     has_own_primary = any(
         f.site != anatomy.organ and f.site and "central" not in f.traits
@@ -30,7 +32,7 @@ def find_extent(
         if f.certainty not in NEGATIVE and f.value != "spread"
     )
     nodes = list(_nodes([f for f in by_kind[Kind.NODE] if "central" not in f.traits or has_own_primary], side, anatomy))
-    distant = list(_metastases(by_kind[Kind.METASTASIS], invasion, resected, anatomy))
+    distant = list(_metastases(by_kind[Kind.METASTASIS], [*invasion, *nodes], resected, anatomy))
     if not any(not fact.doubtful for fact in distant):
         distant += _unplaced_spread(by_kind[Kind.METASTASIS], [*nodules, *nodes], anatomy)
     return [*invasion, *nodules, *nodes, *distant]
@@ -80,6 +82,14 @@ def _grouped(findings: Iterable[Finding], by_side: bool = True) -> list[list[Fin
 def _label(site: str | None, side: Side | None, anatomy: Anatomy) -> str:
     named = anatomy.site[site or anatomy.organ]
     return f"{side} {named.label}" if side in _OTHER_SIDE and not named.side else named.label
+
+
+def _beyond_own_part(invasions: list[Finding], place: Location | None, anatomy: Anatomy) -> Iterator[Finding]:
+    for finding in invasions:
+        if "part" not in anatomy.site[finding.site or anatomy.organ].facets:
+            yield finding
+        elif anatomy.other_part and place and place.part not in (None, finding.site):
+            yield replace(finding, site=anatomy.other_part)
 
 
 def _invasion(findings: list[Finding], deposits: list[Finding], anatomy: Anatomy) -> Iterator[Fact]:
@@ -189,8 +199,8 @@ def _commonest_side(nodes: list[Finding]) -> Side | None:
     return max(_OTHER_SIDE, key=sides.count) if sides else None
 
 
-def _metastases(findings: list[Finding], invasion: list[Fact], resected: bool, anatomy: Anatomy) -> Iterator[Fact]:
-    reached = {anatomy.site[f.site].as_organ or f.site for f in invasion if f.site and not f.doubtful}
+def _metastases(findings: list[Finding], regional: list[Fact], resected: bool, anatomy: Anatomy) -> Iterator[Fact]:
+    reached = {anatomy.site[f.site].as_organ or f.site for f in regional if f.site and not f.doubtful}
     claims = [
         f
         for f in standing(findings, anatomy)
@@ -206,6 +216,8 @@ def _metastases(findings: list[Finding], invasion: list[Fact], resected: bool, a
         called = any(f.certainty in CALLED for f in group)
         if not called and (resected and "effusion" in site.facets or _is_incidental(group, site.facets)):
             continue
+        if site.overlaps in reached and all(f.authority is Authority.SECOND_HAND for f in group):
+            continue  # a referrer's "neck node" is the supraclavicular one that the scan shows
         hedged = any(f.certainty is Certainty.POSSIBLE for f in group)
         suggestive = any(f.counts for f in group) and not hedged and ("rare" not in site.facets or spread_is_known)
         fact = _fact(group, site.label, doubtful=not (called or suggestive))

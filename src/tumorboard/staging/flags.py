@@ -27,6 +27,8 @@ def raise_flags(stage: Stage, findings: Sequence[Finding], rules: Rules) -> Iter
     for finding in findings:
         if finding.kind is Kind.UNREAD and finding.value == "damage":
             yield Flag(Reason.DAMAGE, f"the text of {finding.document} is damaged", finding.evidence)
+        elif finding.site == "t" and "tabulated" in finding.traits:
+            yield Flag(Reason.DAMAGE, "the stage was read from a table whose layout is lost", finding.evidence)
         elif finding.kind is Kind.UNREAD:
             yield Flag(Reason.UNREAD, "this seems to speak of spread, and was not understood", finding.evidence)
 

@@ -30,8 +30,9 @@ def _claim(stated: Finding) -> Claim[str]:
 
 
 def reconcile(
-    axis: str, derived: Claim[str], findings: Sequence[Finding], rules: Rules
+    axis: str, derived: Claim[str], findings: Sequence[Finding], rules: Rules, is_floor: bool
 ) -> tuple[Claim[str], Conflict | None]:
+    """`is_floor`: the findings give only the least that the category can be, as nodes with no station do."""
     stated = _deciding(axis, findings, rules)
     if stated is None or stated.value is None:
         return _from_group(derived, findings) if axis == "m" else derived, None
@@ -39,7 +40,11 @@ def reconcile(
     if stated.value.endswith("X"):
         unassessed = axis != "m" and derived.status is Status.PRESUMED
         return replace(claim, status=Status.UNKNOWN) if unassessed else derived, None
-    if derived.status is not Status.SHOWN or derived.value is None:
+    if (
+        derived.status is not Status.SHOWN
+        or derived.value is None
+        or (is_floor and rules.rank(stated.value) > rules.rank(derived.value))
+    ):
         return claim, None
     if derived.value.startswith(stated.value) or stated.value.startswith(derived.value):
         value = max(stated.value, derived.value, key=len)
@@ -92,7 +97,10 @@ def _is_overruled(stated: Finding, derived: Claim[str], findings: Sequence[Findi
             continue
         later = bool(finding.date and stated.date and finding.date > stated.date)
         resected_since = finding.phase is Phase.RESECTION and stated.phase is not Phase.RESECTION
-        amended = finding.authority >= Authority.ADDENDUM > stated.authority
+        amended = finding.authority >= Authority.ADDENDUM > stated.authority and (derived.value or "") > (
+            stated.value or ""
+        )
+        amended = amended or finding.authority is Authority.CORRECTION
         unseen_spread = (
             axis == "m" and stated.value == "M0" and finding.document != stated.document and not finding.date
         )
