@@ -7,7 +7,15 @@ from tumorboard.diseases import Disease, covered_sites, load_disease
 from tumorboard.evidence import Claim, Document, Finding, Kind, Patient, Status, distinct_names, verify
 from tumorboard.pipeline.options import Options
 from tumorboard.pipeline.result import OtherTumour, Result
-from tumorboard.staging import Flag, Reason, Stage, decide_grade, decide_histology, stage_findings, with_flags
+from tumorboard.staging import (
+    Flag,
+    Reason,
+    decide_grade,
+    decide_histology,
+    stage_before_surgery,
+    stage_findings,
+    with_flags,
+)
 from tumorboard.staging.diagnosis import (
     names_a_cancer,
     other_cancers,
@@ -72,7 +80,7 @@ def _assess_as(disease: Disease, documents: Sequence[Document], options: Options
     )
     if not (earlier.stage and later.stage):
         return _assess_findings(disease, findings, options)
-    return _with_second(later, earlier.stage, earlier.histology, disease, "an earlier")
+    return _with_second(later, earlier, disease, "an earlier")
 
 
 def _assess_findings(disease: Disease, findings: Sequence[Finding], options: Options) -> Result:
@@ -94,6 +102,7 @@ def _assess_findings(disease: Disease, findings: Sequence[Finding], options: Opt
             disease.name,
             with_flags(stage, flags) if flags else stage,
             current=current,
+            clinical=stage_before_surgery(own, rules, options.derive_only) if stage.basis == "pathological" else None,
             histology=decide_histology(own),
             grade=decide_grade(own),
             diagnosis_assumed=not names_a_cancer(findings),
@@ -111,12 +120,13 @@ def _assess_findings(disease: Disease, findings: Sequence[Finding], options: Opt
     higher, lower = sorted(pair, key=lambda result: group_order(result.group.value or "IV"), reverse=True)
     if pair[1].group.value is None or higher.group.value == lower.group.value:
         higher, lower = pair
-    assert lower.stage
-    return _with_second(higher, lower.stage, lower.histology, disease, "a second")
+    return _with_second(higher, lower, disease, "a second")
 
 
-def _with_second(result: Result, stage: Stage, histology: Claim[str], disease: Disease, which: str) -> Result:
+def _with_second(result: Result, second: Result, disease: Disease, which: str) -> Result:
+    stage = second.stage
     assert result.stage
+    assert stage
     evidence = stage.primary.evidence if stage.primary else stage.t.evidence
     where = f" ({stage.primary.label})" if stage.primary else ""
     said = f"{which} primary {disease.name} cancer{where}"
@@ -124,7 +134,10 @@ def _with_second(result: Result, stage: Stage, histology: Claim[str], disease: D
     return replace(
         result,
         stage=with_flags(result.stage, [Flag(Reason.SECOND_CANCER, f"{said} is staged apart", evidence)]),
-        other_tumours=(OtherTumour(disease.name, description, stage, histology), *result.other_tumours),
+        other_tumours=(
+            OtherTumour(disease.name, description, stage, second.histology, second.grade),
+            *result.other_tumours,
+        ),
     )
 
 

@@ -22,6 +22,7 @@ class OtherTumour:
     description: Claim[str]
     stage: Stage | None = None
     histology: Claim[str] | None = None
+    grade: Claim[str] | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -40,6 +41,8 @@ class Result:
     reason: str | None = None
     """Why there is no stage."""
     current: Stage | None = None
+    clinical: Stage | None = None
+    """The stage before surgery, where `stage` is that of a resection and the record holds earlier imaging."""
     histology: Claim[str] = _NOT_STAGED
     grade: Claim[str] = _NOT_STAGED
     profile: Profile | None = None
@@ -74,7 +77,7 @@ class Result:
         yield from self.plan.evidence() if self.plan else ()
         for other in self.other_tumours:
             yield from other.description.evidence
-        for stage in (self.stage, self.current, *(other.stage for other in self.other_tumours)):
+        for stage in (self.stage, self.current, self.clinical, *(other.stage for other in self.other_tumours)):
             yield from stage.evidence() if stage else ()
 
     def to_json(self) -> dict[str, Any]:
@@ -84,6 +87,7 @@ class Result:
             "site": self.site,
             "stage": self.stage and self.stage.to_json(),
             "current": self.current and self.current.to_json(),
+            "clinical": self.clinical and self.clinical.to_json(),
             "other_tumours": [other.to_json() for other in self.other_tumours],
             "diagnosis_assumed": self.diagnosis_assumed,
             "profile": {"histology": self.histology.to_json(), "grade": self.grade.to_json()}

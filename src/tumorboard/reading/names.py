@@ -25,6 +25,7 @@ def read_names(parsed: Parsed, passage: Passage, anatomy: Anatomy) -> Iterator[D
                 yield from _study(passage, mention)
             elif mention.role is Role.STATED and _is_stated(parsed, passage, mention):
                 yield _stated(passage, mention)
+                yield from _count_beside(passage, mention, anatomy)
             elif mention.role is Role.MEASURE and mention.concept in ("edition", "grade") and mention.asserted:
                 value = next(trait[1:] for trait in mention.traits if trait[0] == "@")
                 yield Draft(Kind.STATED, passage, mention.start, mention.end, site=mention.concept, value=value)
@@ -92,6 +93,17 @@ def _stated(passage: Passage, mention: Mention) -> Draft:
     if mention.mode is Mode.POSSIBLE:
         draft.certainty = Certainty.POSSIBLE
     return draft
+
+
+def _count_beside(passage: Passage, category: Mention, anatomy: Anatomy) -> Iterator[Draft]:
+    """ "pN1 (2/33)" reports nodes as well as a category."""
+    for ratio in passage.sentence.mentions if "n" in category.traits else ():
+        if ratio.role is Role.RATIO and 0 < ratio.start - category.end <= 2:
+            positive, *examined = map(int, ratio.values)
+            draft = Draft(Kind.NODE, passage, ratio.start, ratio.end, site=anatomy.any_station, count=positive)
+            draft.certainty = Certainty.DEFINITE if positive else Certainty.ABSENT
+            draft.examined = examined[0] if examined else None
+            yield draft
 
 
 def _other_cancers(passage: Passage) -> Iterator[Draft]:

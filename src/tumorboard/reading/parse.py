@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from tumorboard.evidence import Document, Method, Quote
 from tumorboard.evidence.anatomy import Anatomy
@@ -85,7 +86,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
         defined_until = _skip_definition(passage, text, defined_until)
         _leave_out_others(passage)
         _leave_out_nodes_of_a_resection(passage, lexicon.anatomy)
-        if sentence.heading or sentence.part:
+        if not _may_go_on(passage, previous):
             previous = None
         if any(mention.role in _SAYS_SOMETHING for phrase in passage.own for mention in phrase.mentions):
             settle_weak_sites(sentence, lexicon.anatomy, passage.setting.method is Method.TISSUE)
@@ -96,6 +97,14 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
         else:
             previous = None
     return Parsed(document, repaired, genre, document.date or _own_date(mentions), passages, profile_row)
+
+
+def _may_go_on(passage: Passage, previous: Statement | None) -> bool:
+    """Whether a sentence can still be about the last one's subject. What follows a sampled node is left to its label."""
+    sentence = passage.sentence
+    if previous is None or sentence.heading or (sentence.part and sentence.mentions[0].concept != "size"):
+        return False
+    return not (previous.is_nodal and passage.setting.method is Method.TISSUE)
 
 
 def _read_in_genre(sentence: Sentence, genre: Genre) -> None:
@@ -161,16 +170,23 @@ def _leave_out_others(passage: Passage) -> None:
 def _leave_out_nodes_of_a_resection(passage: Passage, anatomy: Anatomy) -> None:
     """Under "lobectomy and lymph nodes:", the carcinoma is the lobe's. The nodes get a sentence of their own."""
     own = passage.own
-    colon = next((index for index, phrase in enumerate(own) if phrase.lead == "colon"), None)
-    if colon is None and not (passage.sentence.mentions[-1].concept == "colon" or passage.sentence.part):
+    node = next((index for index, phrase in enumerate(own) if phrase.first(Role.NODE)), len(own))
+    colon = next((index for index, phrase in enumerate(own) if phrase.lead == "colon" and index > node), None)
+    if colon is None and not (
+        passage.sentence.mentions[-1].concept == "colon" or passage.setting.method is Method.TISSUE
+    ):
         return
     label, rest = own[:colon], own[colon:] if colon else []
     nodal = [phrase for phrase in label if phrase.first(Role.NODE)]
     if not nodal or any(m.role in (Role.SPREAD, Role.RATIO, Role.MODAL) for phrase in own for m in phrase.mentions):
         return
     resected = any(m.concept == "resection" for phrase in label if phrase not in nodal for m in phrase.mentions)
-    if resected or (nodal[0].lead in ("and", "with") and label[0] not in nodal and _names_a_part(label[0], anatomy)):
-        passage.own = [*label[: label.index(nodal[0])], *rest]
+    if resected or (_is_added(label, node) and any(_names_a_part(phrase, anatomy) for phrase in label[:node])):
+        passage.own = [phrase for phrase in label[:node] if _names_a_part(phrase, anatomy)] + rest
+
+
+def _is_added(label: list[Phrase], node: int) -> bool:
+    return any(phrase.lead in ("and", "with") for phrase in label[1 : node + 1])
 
 
 def _names_a_part(phrase: Phrase, anatomy: Anatomy) -> bool:
@@ -200,7 +216,8 @@ def _own_date(mentions: list[Mention]) -> datetime.date | None:
         if mention.start > _HEADER or mention.role in (Role.SIZE, Role.SPREAD):
             break
         if mention.role is Role.DATE:
-            cues = [m for m in mentions[max(0, index - 5) : index] if mention.start - m.end < 30]
+            near = takewhile(lambda m: m.role is not Role.DATE, reversed(mentions[max(0, index - 5) : index]))
+            cues = [cue for cue in near if mention.start - cue.end < 30]
             if not any(m.concept in ("birth", "prior", "technique", "history") for m in cues):
                 return as_date(mention)
     return None

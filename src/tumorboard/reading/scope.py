@@ -147,7 +147,11 @@ def _answer_label(phrases: list[Phrase], index: int) -> None:
     nested = index + 1 < len(phrases) and phrases[index + 1].lead == "colon"
     if mode is Mode.AFFIRMED and not _affirms(phrases[first:index], answer, nested):
         _set(
-            [mention for mention in label if mention.role is Role.RELATION or "intrapulmonary" in mention.traits],
+            [
+                mention
+                for mention in label
+                if mention.role in (Role.RELATION, Role.TIME) or mention.traits & {"intrapulmonary", "distant"}
+            ],
             Mode.UNASSERTED,
         )
     if mode is not Mode.AFFIRMED:

@@ -57,6 +57,8 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
                 start, listed = _after_part(text, mention.end)
                 run, colon, part = [], -1, listed or part
                 continue
+            if mention.concept == "colon" and mention.start - start < 3:
+                continue  # a bullet
             if mention.concept == "colon":
                 if cut := _start_of_label(run, colon):
                     sentences.append(_sentence(text, start, run[cut].start, run[:cut], part))
@@ -118,6 +120,8 @@ def _start_of_label(run: list[Mention], colon: int) -> int | None:
     if len(run) > 3 and run[-1].role is Role.HEADING and run[-2].role not in (Role.SEPARATOR, Role.LINK, Role.STUDY):
         return len(run) - 1
     answered = False
+    if colon > 0 and run[colon - 1].role is Role.STATED:
+        return None  # what follows a category is its definition
     for index in range(colon + 1, len(run) if colon >= 0 else 0):
         mention = run[index]
         if answered and mention.start >= run[index - 1].end and _opens_label(mention):
@@ -143,7 +147,9 @@ def split_phrases(mentions: list[Mention]) -> list[Phrase]:
             elif len(phrases) > 1 and mention.concept != "comma" and phrases[-1].lead not in ("colon", "turn", "pause"):
                 phrases[-1].lead = mention.concept  # ", and"; or words that mean nothing to us lay between
             continue
-        if current and mention.start >= current[-1].end and _opens_phrase(mentions, index, noun, placed, closed):
+        follows = bool(current) and mention.start >= current[-1].end
+        second_verb = role is Role.RELATION and placed and _ends_in_object(current)
+        if follows and (second_verb or _opens_phrase(mentions, index, noun, placed, closed)):
             moved = _leading_cues(current, mention)
             current, noun, placed, closed = moved, False, False, False
             phrases.append(Phrase("", current))
@@ -155,6 +161,16 @@ def split_phrases(mentions: list[Mention]) -> list[Phrase]:
         elif placed and (role is Role.RATIO or "answer" in mention.traits):
             closed = True
     return phrases
+
+
+def _ends_in_object(current: list[Mention]) -> bool:
+    """ "Involves the bronchus | distal to the carina"; not "abuts the pleura without invasion"."""
+    roles = [mention.role for mention in current[-6:]]
+    return (
+        Role.RELATION in roles
+        and Role.SITE in roles[roles.index(Role.RELATION) :]
+        and not current[-1].concept == "distance"
+    )
 
 
 def _opens_phrase(mentions: list[Mention], index: int, noun: bool, placed: bool, closed: bool) -> bool:

@@ -59,6 +59,8 @@ def genre_of(kind: str | None, mentions: list[Mention]) -> Genre:
             return genre
     votes = dict.fromkeys((Genre.NOTE, Genre.IMAGING, Genre.PATHOLOGY), 0.0)
     for mention in mentions:
+        if mention.role is Role.HEADING and mention.concept in ("gross", "frozen") and "firm" in mention.traits:
+            votes[Genre.PATHOLOGY] += 10
         for genre in votes.keys() & mention.traits:
             weight = 3 if mention.role is Role.HINT and genre == Genre.NOTE else 1
             votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)

@@ -180,7 +180,9 @@ def _closes_a_list(bare: list[Statement]) -> bool:
 
 def _takes_list(following: Statement) -> bool:
     if not following.places:
-        return following.role in (Role.NODE, Role.FLUID) or (following.side is not None and following.head is not None)
+        return following.role in (Role.NODE, Role.FLUID, Role.RELATION) or (
+            following.side is not None and following.head is not None
+        )
     return not _head_first(following)
 
 
@@ -256,7 +258,8 @@ def _goes_on(piece: Statement, subject: Statement) -> bool:
 
 def _comment(statements: list[Statement], subject: Statement, piece: Statement) -> None:
     subject.comments += piece.core
-    subject.side = subject.side or piece.side
+    if subject in statements:
+        subject.side = subject.side or piece.side
     if piece.head and subject.head is None and piece.head.role is not Role.THING:
         subject.head = piece.head
     if subject.places and any(mention.role is Role.QUALITY or mention.role in _RANK for mention in piece.core):

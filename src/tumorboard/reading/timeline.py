@@ -107,7 +107,7 @@ def _note_cue(cues: _Cues, mention: Mention, genre: Genre) -> None:
 def _looks_back(passage: Passage) -> bool:
     if passage.setting.section == "history":
         return True
-    return any("title" in m.traits for m in passage.sentence.mentions) and not passage.sizes
+    return not passage.sizes and any("title" in m.traits for m in passage.sentence.mentions)
 
 
 def _place_note(parsed: Parsed, drafts: list[Draft], cues: _Cues, late: bool, treated: bool) -> None:

@@ -12,6 +12,7 @@ from tumorboard.reading.statements import Statement
 from tumorboard.reading.verdict import Signals, judge, read_signals
 
 _ANSWERS = (Certainty.DEFINITE, Certainty.PROBABLE, Certainty.BENIGN, Certainty.ABSENT)
+_VERDICT_WITHIN = 2  # sentences
 _VERDICTS = (Role.LESION, Role.SPREAD, Role.BENIGN, None)
 
 
@@ -55,6 +56,7 @@ class _Topic:
     def __init__(self) -> None:
         self.label: Statement | None = None
         self.answered = False
+        self.age = 0  # sentences since the label
         self.specimens: list[Statement] = []
         self.parts: dict[str, Statement] = {}
         self.part: str | None = None
@@ -68,16 +70,20 @@ class _Topic:
     def enter(self, passage: Passage) -> None:
         sentence, tissue = passage.sentence, passage.setting.method is Method.TISSUE
         self.part = sentence.part
+        self.age += 1
         if passage.setting.genre is Genre.NOTE and not (self.label and self.label.labelled and not self.answered):
             self.label = None
         if sentence.heading:
             self.abdominal = sentence.heading.concept == "abdomen"
-            if tissue or sentence.heading.concept in ("region", "abdomen"):
+            if tissue and sentence.heading.concept in ("gross", "body") and self._awaits_node(tissue):
+                self.age += _VERDICT_WITHIN
+            elif tissue or sentence.heading.concept in ("region", "abdomen"):
                 self.label = self.only_specimen if tissue else None
         if sentence.part and tissue:
             listed_under_label = self.label and not self.answered and self.label not in self.parts.values()
             if not listed_under_label:
                 self.label, self.answered = self.parts.get(sentence.part, self.only_specimen), False
+                self.age = 0
 
     def place(self, judged: Judged) -> None:
         statement, tissue = judged.statement, judged.passage.setting.method is Method.TISSUE
@@ -87,11 +93,15 @@ class _Topic:
                 self._lend(judged)
         elif statement.places or (statement.role is Role.NODE and not self._awaits_node(tissue)):
             self._name(judged, tissue)
-        elif statement.labelled and statement.role is not Role.NODE and not (tissue and self.only_specimen):
+        elif statement.labelled and statement.role is not Role.NODE and not (tissue and self._is_same_specimen(judged)):
             if not (tissue and self.label and not self.answered and not self.label.is_nodal):
                 self.label = None
         elif self.label and self._applies(judged, self.label, tissue):
             self._lend(judged)
+
+    def _is_same_specimen(self, judged: Judged) -> bool:
+        """ "Level 7; biopsy:" is one label, and "Diagnosis:" no other specimen if there is but one."""
+        return self.only_specimen is not None or (judged.passage.setting.study is not None and self.age == 1)
 
     def _lend(self, judged: Judged) -> None:
         assert self.label
@@ -117,7 +127,7 @@ class _Topic:
             self.abdominal = any("abdominal" in place.site.facets for place in statement.places)
         within = self.label is not None and bool(statement.places) and _names(statement) <= _names(self.label)
         if tissue or statement.labelled or not within:
-            self.label, self.answered = statement, not silent
+            self.label, self.answered, self.age = statement, not silent, 0
 
     def _applies(self, judged: Judged, label: Statement, tissue: bool) -> bool:
         statement, signals = judged.statement, judged.signals
@@ -131,7 +141,14 @@ class _Topic:
         spread = signals.spread is not None and signals.spread is not Mode.DENIED
         if label.is_nodal:
             # A node's verdict follows its label closely. After one, only "metastatic" still speaks of the node.
-            return tissue and (alone or not self.answered or (spread and label.labelled))
+            close = self.age <= _VERDICT_WITHIN and not judged.passage.setting.describes_specimen
+            if statement.head is None and not any(
+                "answer" in m.traits or m.concept == "benign" for m in statement.core
+            ):
+                return tissue and alone
+            return tissue and (
+                alone or (not self.answered and (close or spread)) or (spread and close and label.labelled)
+            )
         if any(place.family == "part" for place in label.places):
             return True
         if tissue:

@@ -45,6 +45,8 @@ def read_tumour(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) ->
     traits = signals.traits & _KEPT_TRAITS
     if signals.several or (statement.head and "plural" in statement.head.traits):
         traits |= {"several"}
+    if "separate" in traits and not _is_called_separate(judged):
+        traits -= {"separate"}
     if signals.quiet:
         traits |= {"quiet"}
     if judged.places and is_central_mass(judged):
@@ -67,6 +69,15 @@ def read_tumour(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) ->
             draft.value, draft.size_mm = "invasive" if _is_invasive(size) else "whole", max(mention.values)
             draft.traits = traits
             yield _at(draft, site, side, lesion)
+
+
+def _is_called_separate(judged: Judged) -> bool:
+    """The word must stand by its noun, and the noun be more than a form's label."""
+    statement = judged.statement
+    head, words = statement.head, [*statement.core, *statement.comments]
+    beside = head is not None and any("separate" in m.traits and abs(head.start - m.end) < 30 for m in words)
+    told = bool(statement.places) or any(m.role in (Role.SIZE, Role.MODAL, Role.QUANTITY) for m in words)
+    return beside and told and not judged.passage.setting.describes_specimen
 
 
 def _at(draft: Draft, site: str | None, side: Side | None, lesion: str | None) -> Draft:

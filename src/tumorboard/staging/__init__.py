@@ -1,7 +1,7 @@
 """Findings and a disease's tables in, a stage out, with what could still change it."""
 
 from tumorboard.staging.categories import Rules
-from tumorboard.staging.engine import stage_findings, with_flags
+from tumorboard.staging.engine import stage_before_surgery, stage_findings, with_flags
 from tumorboard.staging.histology import decide_grade, decide_histology
 from tumorboard.staging.stage import Conflict, Fact, Flag, Outcome, Question, Reason, Stage
 from tumorboard.staging.tables import StagingTables
@@ -18,6 +18,7 @@ __all__ = [
     "StagingTables",
     "decide_grade",
     "decide_histology",
+    "stage_before_surgery",
     "stage_findings",
     "with_flags",
 ]

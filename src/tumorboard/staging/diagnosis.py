@@ -33,7 +33,12 @@ def why_not_staged(findings: Sequence[Finding], anatomy: Anatomy, vouched: bool)
     own_tissue = any(f.method is Method.TISSUE for f in (*named, *called)) or (
         vouched and any(f.kind is Kind.STATED and f.site == "t" for f in findings) and bool(called)
     )
-    if (proven and not own_tissue) or (rivals and not named and not called):
+    in_this_organ = any(
+        f.kind is Kind.TUMOUR and f.method is Method.TISSUE and f.site and f.document == r.document
+        for f in findings
+        for r in proven
+    )
+    if (in_this_organ and not own_tissue) or (rivals and not named and not called):
         other = str((proven or rivals)[0].site).replace("_", " ")
         return f"The record is about another cancer ({other}), not a primary {organ} cancer."
     if _is_benign(findings, named):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tumorboard.evidence import Claim, Finding, Kind, Method, Status
+from tumorboard.evidence import Claim, Finding, Kind, Method, Phase, Status
 from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.staging.categories import Met, Rules
 from tumorboard.staging.episodes import Episode, split_episodes
@@ -29,6 +29,13 @@ def stage_findings(findings: Sequence[Finding], rules: Rules, derive_only: bool 
         place = locate_primary(findings, rules.anatomy)
     stage = replace(_stage_episode(first, place, rules, derive_only), stated=stated_claims(findings))
     return stage, now and _stage_episode(now, place, rules, derive_only)
+
+
+def stage_before_surgery(findings: Sequence[Finding], rules: Rules, derive_only: bool = False) -> Stage | None:
+    before = [f for f in findings if f.phase is Phase.BASELINE and "recalled" not in f.traits]
+    if not any(f.kind is Kind.SIZE and f.method is Method.IMAGING for f in before):
+        return None
+    return _stage_episode(Episode(before, "c"), locate_primary(before, rules.anatomy), rules, derive_only)
 
 
 def with_flags(stage: Stage, flags: Sequence[Flag]) -> Stage:
