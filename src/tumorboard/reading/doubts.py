@@ -24,10 +24,15 @@ def unread(judged: Judged) -> Draft | None:
     if head.role is Role.RELATION:
         known = statement.places or any(mention.role in (Role.THING, Role.BENIGN) for mention in statement.core)
         puzzling = (
-            head.concept == "invades" and not known and setting.method is Method.IMAGING and "verb" in head.traits
+            head.concept == "invades"
+            and not known
+            and setting.method is Method.IMAGING
+            and "verb" in head.traits
+            and "vague" not in head.traits
         )
     else:
         puzzling = judged.signals.spread is not None and judged.certainty in (Certainty.DEFINITE, Certainty.PROBABLE)
+        puzzling = puzzling and (setting.method is not Method.TISSUE or "cancer" in judged.signals.traits)
     return Draft(Kind.UNREAD, judged.passage, *judged.span(), value="sentence") if puzzling else None
 
 

@@ -109,10 +109,15 @@ def _count_beside(passage: Passage, category: Mention, anatomy: Anatomy) -> Iter
 def _other_cancers(passage: Passage) -> Iterator[Draft]:
     mentions = passage.sentence.mentions
     subjects = [mention for mention in mentions if mention.role is Role.SUBJECT]
-    if not subjects or passage.setting.section == "family" or any(m.concept == "family" for m in subjects):
+    if (
+        not subjects
+        or passage.setting.section == "family"
+        or any(m.concept == "definition" for m in mentions)
+        or any(m.concept == "family" for m in subjects)
+    ):
         return
     past = passage.setting.section in ("past", "history") or any(
-        mention.concept in ("history", "prior") or mention.role is Role.DATE for mention in mentions
+        mention.concept in ("history", "prior", "done") or mention.role is Role.DATE for mention in mentions
     )
     for mention in subjects:
         if mention.asserted and mention.concept not in ("patient", "unrelated"):

@@ -35,6 +35,7 @@ class Place:
 def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> None:
     """Keep "L4", "2L" or "#3" as a site only where the rest of its sentence bears that out."""
     mentions = sentence.mentions
+    _number_counted_stations(mentions, anatomy)
     weak = [m for m in mentions if m.role is Role.SITE and m.traits & {"weak", "roman", "hash"}]
     if not weak:
         return
@@ -62,6 +63,15 @@ def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> Non
             keep = keep and (nodal or bool(mention.traits & {"left", "right"}))
         if not keep:
             mention.role = Role.IGNORED
+
+
+def _number_counted_stations(mentions: list[Mention], anatomy: Anatomy) -> None:
+    """In a list of node counts, the bare number before each count is its station: "7 (0/4), 10 (1/2)"."""
+    counts = [index for index, mention in enumerate(mentions) if mention.role is Role.RATIO]
+    for index in counts if len(counts) > 1 else ():
+        number = next((m for m in reversed(mentions[max(0, index - 2) : index]) if m.role is not Role.LINK), None)
+        if number and number.concept == "digits" and (name := anatomy.numbered.get(int(number.values[0]))):
+            number.role, number.concept, number.traits = Role.SITE, name, frozenset({"numbered"})
 
 
 def find_places(phrases: list[Phrase], anatomy: Anatomy) -> tuple[dict[Phrase, list[Place]], dict[Phrase, Side]]:
@@ -111,6 +121,8 @@ def _places_in(phrase: Phrase, anatomy: Anatomy, waiting: Side | None) -> tuple[
     for place, other in zip(places, places[1:], strict=False):
         if place.side is None and "midline" not in place.site.facets and place.family == other.family:
             place.side = other.side  # "upper lobe of the left lung", "hilar (10R)"
+    if side and "needs_site" in side.traits:
+        side = None
     return places, Side(side.concept) if side else waiting if not places else None
 
 

@@ -65,7 +65,7 @@ def _faces_back(mentions: list[Mention], at: int) -> bool:
             after and after[0].start <= mentions[at].end + 1
         ):
             return True
-        return not any(other.role in NOUNS or _is_claim(other) for other in after)
+        return not any(other.role in NOUNS or other.role is Role.SITE or _is_claim(other) for other in after)
     return "back" in traits
 
 
@@ -160,8 +160,12 @@ def _answer_label(phrases: list[Phrase], index: int) -> None:
 
 def _affirms(label: list[Phrase], answer: list[Mention], nested: bool) -> bool:
     """Whether the answer says yes, or gives the place that its label asks for. One with a verb speaks for itself."""
-    if nested or any(mention.role is Role.RELATION and mention.concept != "touches" for mention in answer):
+    if any(mention.role is Role.RELATION and mention.concept != "touches" for mention in answer):
         return False
+    if nested:
+        return answer[0].role is Role.MODAL
+    if answer[0].role is Role.QUANTITY:  # a number of nodes, or a form's code for its answer
+        return any(phrase.first(Role.NODE) for phrase in label)
     asks_where = not any(phrase.first(Role.SITE) for phrase in label)
     return any(
         mention.role in (Role.MODAL, Role.QUALITY, Role.EFFECT, Role.RATIO, Role.SIZE, Role.LESION)

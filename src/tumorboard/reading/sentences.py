@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tumorboard.reading.mention import NO_TRAITS, NOUNS, Mention, Role
 
 _PART = re.compile(
-    r" ?(?:[-*•·●]+ ?)?(?:(?:part|specimen) )?\(?([a-z]|\d\d?)(?:-(?:[a-z]|\d\d?))?(?:\.\)?(?!\d)|\)|:|、(?!\d))"
+    r" ?(?:[-*•·●]+ ?)?(?:(?:part|specimen) )?\(?([a-z一二三四五六七八九]|\d\d?)(?:-(?:[a-z]|\d\d?))?(?:\.\)?(?!\d)|\)|:|、(?!\d))"
 )
 _ENDS_SENTENCE = frozenset({"stop", "line"})
 _OPENS_LABEL = frozenset({Role.SITE, Role.NODE, Role.THING, Role.RELATION, Role.MEASURE, Role.STUDY, Role.HEADING})
@@ -180,7 +180,14 @@ def _opens_phrase(mentions: list[Mention], index: int, noun: bool, placed: bool,
     if role is Role.MODAL and "verb" in mention.traits:
         return _is_inverted(mentions, index)
     if role is Role.MODAL:
-        return noun and mention.concept in ("denied", "probable", "possible") and "back" not in mention.traits
+        following = mentions[index + 1] if index + 1 < len(mentions) else None
+        trails = "either" in mention.traits and not (following and following.start <= mention.end + 1)
+        return (
+            noun
+            and mention.concept in ("denied", "probable", "possible")
+            and "back" not in mention.traits
+            and not trails
+        )
     if role is Role.RELATION:
         return noun and (mention.concept != "invades" or _has_object(mentions, index))
     if role is Role.SPREAD:

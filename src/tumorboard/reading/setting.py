@@ -61,8 +61,10 @@ def genre_of(kind: str | None, mentions: list[Mention]) -> Genre:
     for mention in mentions:
         if mention.role is Role.HEADING and mention.concept in ("gross", "frozen") and "firm" in mention.traits:
             votes[Genre.PATHOLOGY] += 10
+        elif mention.role is Role.FLUID or mention.concept == "abnormal":
+            votes[Genre.IMAGING] += 0.3
         for genre in votes.keys() & mention.traits:
-            weight = 3 if mention.role is Role.HINT and genre == Genre.NOTE else 1
+            weight = 3 if mention.concept == "genre" and genre == Genre.NOTE else 1
             votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)
     types = sum("histology" in mention.traits for mention in mentions)
     if not any(votes.values()):
@@ -138,7 +140,7 @@ class SettingTracker:
 
 
 def _is_note_word(mention: Mention) -> bool:
-    return mention.role is Role.HINT and "note" in mention.traits
+    return mention.concept == "genre" and "note" in mention.traits
 
 
 def _names_tissue(sentence: Sentence) -> bool:

@@ -13,6 +13,7 @@ _DISTANCE_AFTER = re.compile(
 )
 _AFTER_ARTICLE = re.compile(r"\ban? (?:[a-z-]+,? ){0,3}$")
 _BOUND = re.compile(r"(?:[<>≤≥]=?|than|under|over|小于|大于|不足|超过) ?$")
+_CHANGE = re.compile(r"to|至|到|→|>")
 _SIDE_BY_SIDE = re.compile(r"[ |]{1,3}")
 _ATTRIBUTIVE = frozenset({Role.SITE, Role.SIDE, Role.QUALITY, Role.MEASURE, Role.IGNORED, Role.HINT, Role.EFFECT})
 _REACH = 70  # characters from a size to the noun that it stands before
@@ -42,7 +43,8 @@ def read_sizes(text: str, sentence: Sentence, newest_first: bool) -> dict[Mentio
     for index, mention in enumerate(mentions):
         role = mention.role
         if role is Role.SIZE:
-            size = sizes[mention] = Size(mention, sense, noun)
+            is_change = _CHANGE.search(text, mention.start, mention.end)
+            size = sizes[mention] = Size(mention, Sense.PRESENT if is_change and sense is Sense.PRIOR else sense, noun)
             if _DISTANCE_AFTER.match(text, mention.end) and text[mention.end : mention.end + 8].count("from") < 2:
                 size.sense = sense if _grew_from(text, mentions, index) else Sense.DISTANCE
             elif _BOUND.search(text, max(0, mention.start - 8), mention.start) and sense is Sense.PRESENT:
@@ -75,9 +77,7 @@ def _next_sense(text: str, mentions: list[Mention], index: int, sense: Sense, la
             last.sense = Sense.PRIOR  # "12 mm on the prior scan"
         return sense
     if role is Role.LINK and concept == "from" and index + 1 < len(mentions):
-        following = mentions[index + 1]
-        changed = following.role is Role.SIZE and not re.search(r"to|至|到|→|>", text[following.start : following.end])
-        return Sense.PRIOR if changed else sense
+        return Sense.PRIOR if mentions[index + 1].role is Role.SIZE else sense
     ends_scope = (
         concept in ("now", "close", "turn", "pause", "to", "comma", "and")
         or "present" in mention.traits

@@ -222,7 +222,7 @@ def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bo
     if head.role is Role.RELATION:
         return subject.is_nodal and head.concept == "invades"
     if head.role is Role.THING:
-        return head.concept == "specimen" and (subject.is_nodal or (subject.labelled and subject.head is None))
+        return head.concept == "specimen" and (subject.is_nodal or (subject.head is None and piece.lead != "pause"))
     if head.role is Role.FLUID:
         return False
     return _is_verdict(piece, subject)

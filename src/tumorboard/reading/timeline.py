@@ -85,10 +85,14 @@ def _cues_of(parsed: Parsed, drafts: list[Draft]) -> _Cues:
             cues.treated |= any("y" in prefix for prefix in draft.traits)
         elif draft.kind is Kind.TREATMENT and draft.certainty is Certainty.DEFINITE and draft.value != "surgery":
             cues.treated |= parsed.genre is not Genre.PATHOLOGY
-    if parsed.genre is Genre.PATHOLOGY and not cues.resection:
+    needle_first = any(d.kind is Kind.STUDY and d.value == "needle" and "title" in d.traits for d in drafts)
+    if parsed.genre is Genre.PATHOLOGY and (not cues.resection or needle_first):
+        named = cues.resection
         measured = any(d.kind is Kind.SIZE and d.passage.setting.method is Method.TISSUE for d in drafts)
         margins = any("margin" in m.traits for passage in parsed.passages for m in passage.sentence.mentions)
-        cues.resection = measured and (margins or not any(d.kind is Kind.STUDY and d.value == "needle" for d in drafts))
+        needle = any(d.kind is Kind.STUDY and d.value == "needle" for d in drafts)
+        stated = any(d.kind is Kind.STATED and d.site == "t" for d in drafts)
+        cues.resection = (measured and (margins or named or not needle)) or (named and (margins or stated))
     return cues
 
 

@@ -60,12 +60,14 @@ class _Topic:
         self.specimens: list[Statement] = []
         self.parts: dict[str, Statement] = {}
         self.part: str | None = None
-        self.abdominal = False
+        self.abdominal = self.resected = self.unplaced = False
 
     @property
     def only_specimen(self) -> Statement | None:
         """A report on one specimen is about it throughout, whatever headings come between."""
-        return self.specimens[0] if len(self.specimens) == 1 and self.specimens[0].places else None
+        return (
+            self.specimens[0] if len(self.specimens) == 1 and self.specimens[0].places and not self.resected else None
+        )
 
     def enter(self, passage: Passage) -> None:
         sentence, tissue = passage.sentence, passage.setting.method is Method.TISSUE
@@ -88,13 +90,26 @@ class _Topic:
     def place(self, judged: Judged) -> None:
         statement, tissue = judged.statement, judged.passage.setting.method is Method.TISSUE
         judged.abdominal = self.abdominal
+        if tissue and judged.nodal and statement.role is Role.LESION and judged.passage.setting.describes_specimen:
+            judged.places, judged.nodal = [], False  # a "peribronchial mass" on the cutting board is the tumour
+            return
+        self.resected |= any(mention.concept == "resection" for mention in statement.core)
+        unplaced, self.unplaced = (
+            self.unplaced,
+            judged.nodal and not statement.places and judged.certainty is Certainty.DEFINITE,
+        )
+        if unplaced and tissue and judged.nodal and statement.head is None and judged.certainty is Certainty.DESCRIBED:
+            judged.certainty = Certainty.DEFINITE  # "Nodes involved: 2", and then their stations
         if statement.role is Role.RELATION:
             if tissue and not statement.places and self.label and self.label.is_nodal and not self.answered:
                 self._lend(judged)
         elif statement.places or (statement.role is Role.NODE and not self._awaits_node(tissue)):
             self._name(judged, tissue)
         elif statement.labelled and statement.role is not Role.NODE and not (tissue and self._is_same_specimen(judged)):
-            if not (tissue and self.label and not self.answered and not self.label.is_nodal):
+            if tissue and self.label and _is_part(self.label):
+                if "primary" in judged.signals.traits and not statement.side:
+                    self._lend(judged)
+            elif not (tissue and self.label and not self.answered and not self.label.is_nodal):
                 self.label = None
         elif self.label and self._applies(judged, self.label, tissue):
             self._lend(judged)
@@ -125,6 +140,9 @@ class _Topic:
             self.parts.setdefault(self.part, statement)
         if statement.labelled and not tissue:
             self.abdominal = any("abdominal" in place.site.facets for place in statement.places)
+        names_specimen = statement.labelled or passage.setting.study or self.part or statement.role is Role.FLUID
+        if tissue and not (names_specimen or statement.is_nodal or _is_part(statement)):
+            return  # "the pleura is smooth" opens no specimen
         within = self.label is not None and bool(statement.places) and _names(statement) <= _names(self.label)
         if tissue or statement.labelled or not within:
             self.label, self.answered, self.age = statement, not silent, 0
@@ -136,6 +154,8 @@ class _Topic:
             return label.is_nodal and "other" not in signals.traits
         if statement.role not in _VERDICTS or "distant" in signals.traits:
             return False
+        if tissue and _is_part(label):
+            return True
         if signals.traits & {"primary", "invasive_part"} and not (alone and "cancer" in signals.traits):
             return False
         spread = signals.spread is not None and signals.spread is not Mode.DENIED
@@ -149,7 +169,7 @@ class _Topic:
             return tissue and (
                 alone or (not self.answered and (close or spread)) or (spread and close and label.labelled)
             )
-        if any(place.family == "part" for place in label.places):
+        if _is_part(label):
             return True
         if tissue:
             return (alone or not self.answered) and label.role is not Role.THING
@@ -157,6 +177,10 @@ class _Topic:
             return False
         is_title = label.head is None and not self.answered
         return label.labelled or is_title or spread or bool(signals.traits & {"plural", "other"})
+
+
+def _is_part(statement: Statement) -> bool:
+    return not statement.is_nodal and any(place.family == "part" for place in statement.places)
 
 
 def _names(statement: Statement) -> set[tuple[str, str | None]]:

@@ -54,7 +54,12 @@ def read_tumour(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) ->
     measured = [size for size in _own_sizes(judged, sizes) if max(size.mention.values) <= _LARGEST_MM]
     whole = [size for size in measured if not _is_invasive(size)]
     largest = max((max(size.mention.values) for size in whole), default=None)
-    for site, side in _locations(judged, anatomy):
+    locations = _locations(judged, anatomy)
+    if len(locations) > 1 and "several" not in traits and role != "spread":
+        traits |= {"spanning"}
+    if not whole and any(m.concept in ("done", "treated", "history") for m in (*statement.core, *statement.comments)):
+        traits |= {"recalled"}  # "right lung cancer, after surgery"
+    for site, side in locations:
         lesion = " ".join(filter(None, (side, site))) or None
         if site or side or role or certainty is not Certainty.ABSENT:
             count = int(signals.number) if signals.number else None
@@ -97,6 +102,8 @@ def _role(judged: Judged) -> str | None:
         words = [m for m in (*judged.statement.core, *judged.statement.comments) if m.role is Role.SPREAD]
         head = judged.statement.head
         names_disease = head is not None and "malignant" in head.traits and all("adjective" in m.traits for m in words)
+        if head and "cancer" in head.traits and not signals.traits & {"intrapulmonary", "plural"}:
+            names_disease |= all(place.mention.end == head.start for place in judged.statement.places)  # 肺腺癌转移
         if not names_disease or judged.passage.setting.method is Method.TISSUE and "separate" in signals.traits:
             return (
                 "spread"
@@ -122,13 +129,30 @@ def _own_sizes(judged: Judged, sizes: dict[Mention, Size]) -> Iterator[Size]:
                 yield size
 
 
+def _is_one_lesion(judged: Judged, head: Mention) -> bool:
+    after_heading = judged.label is not None or judged.statement.labelled
+    return after_heading and head.asserted and not head.traits & {"plural", "uncounted"} and not judged.signals.several
+
+
+def _side_is_the_lesions(judged: Judged) -> bool:
+    """ "A left mass" or "on the left"; not "in the left parotid", where it belongs to a word that we do not know."""
+    words = sorted((*judged.statement.core, *judged.statement.comments), key=lambda mention: mention.start)
+    for side, after in zip(words, [*words[1:], None], strict=True):
+        if side.role is Role.SIDE:
+            return (after.start if after else judged.passage.sentence.end) - side.end <= 3
+    return True
+
+
 def _locations(judged: Judged, anatomy: Anatomy) -> list[tuple[str | None, Side | None]]:
     parts: list[Place] = [place for place in judged.places if place.family == "part"]
-    loose = judged.statement.side
+    loose = judged.statement.side if judged.places or _side_is_the_lesions(judged) else None
     if not parts:
         side = judged.places[0].side if judged.places else loose
         named = side or judged.places or judged.signals.traits & {"organ", "intrapulmonary", "lymphangitic"}
         return [(anatomy.organ if named else None, side)]
+    head = judged.statement.head
+    if [(p.name, p.side) for p in parts] == [(anatomy.organ, Side.BOTH)] and head and _is_one_lesion(judged, head):
+        return [(anatomy.organ, loose)]  # under the heading "Lungs:"
     sides = {place.side for place in parts} - {None}
     only_side = sides.pop() if len(sides) == 1 else loose
     finest = [

@@ -90,12 +90,18 @@ def _note_quantity(signals: Signals, quantity: Mention, statement: Statement) ->
             signals.number = 0
 
 
+def _is_measured(statement: Statement) -> bool:
+    """A lesion that has a size is there, however "clear" its outline."""
+    return statement.role is Role.LESION and any(m.role is Role.SIZE for m in (*statement.core, *statement.comments))
+
+
 def judge(statement: Statement, signals: Signals) -> Certainty | None:
     """None when it asserts nothing: a question, a plan or an empty field."""
     head = statement.head
     if head and head.mode is Mode.UNASSERTED:
         return None
-    if head and head.mode is Mode.DENIED and head in statement.core:
+    found = {signals.malignant, signals.abnormal} & {Mode.AFFIRMED, Mode.PROBABLE}
+    if head and head.mode is Mode.DENIED and (head in statement.core or not found):
         return None if head.role is Role.BENIGN and signals.malignant is None else Certainty.ABSENT
     benign = signals.benign in (Mode.AFFIRMED, Mode.PROBABLE)
     if head and head.mode is Mode.POSSIBLE and not benign and signals.malignant is not Mode.PROBABLE:
@@ -111,8 +117,10 @@ def judge(statement: Statement, signals: Signals) -> Certainty | None:
     if signals.malignant is Mode.DENIED:
         return Certainty.ABSENT
     if signals.abnormal in (Mode.AFFIRMED, Mode.PROBABLE):
+        if signals.malignant is None and any(m.concept == "probable" for m in statement.comments):
+            return Certainty.BENIGN  # "in keeping with" something that is no word for cancer
         return Certainty.SUGGESTIVE
-    if signals.clear or signals.abnormal is Mode.DENIED:
+    if (signals.clear and not _is_measured(statement)) or signals.abnormal is Mode.DENIED:
         return Certainty.ABSENT
     if Mode.UNASSERTED in (signals.malignant, signals.abnormal):
         return None

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tumorboard.evidence import Authority, Finding, Kind, Method, Phase
+from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Phase
 
 _EXTENT = (Kind.TUMOUR, Kind.SIZE, Kind.INVASION, Kind.NODE, Kind.METASTASIS)
 _LOCAL = (Kind.TUMOUR, Kind.SIZE, Kind.INVASION)
@@ -65,6 +65,14 @@ def _now(earlier: list[Finding], later: list[Finding]) -> Episode:
         f.phase is Phase.RESECTION or (f.kind is Kind.STUDY and f.value == "resection") for f in (*earlier, *later)
     )
     local = _latest_round([f for f in later if f.kind in _LOCAL])
+    if removed:  # only a lesion that is measured or called one is a local recurrence
+        local = [
+            f
+            for f in local
+            if "recalled" not in f.traits
+            and (f.kind is not Kind.TUMOUR or f.size_mm or f.certainty is not Certainty.DESCRIBED)
+        ]
+        local = [f for f in local if f.site or f.size_mm or f.kind is not Kind.TUMOUR]
     nodes = _latest_round([f for f in later if f.kind is Kind.NODE])
     scanned = any(_is_first_hand(f) for f in (*local, *nodes))
     if not removed and not any(f.kind is Kind.TUMOUR for f in local):

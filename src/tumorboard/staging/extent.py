@@ -113,10 +113,10 @@ def _nodules(tumours: list[Finding], place: Location | None, primary: Fact | Non
     relations = [_relation(group, place, anatomy) for group in groups]
     for group, relation in zip(groups, relations, strict=True):
         spread = [f for f in group if f.value == "spread" or "separate" in f.traits and f.certainty in CALLED]
-        suspect = [
-            f for f in group if f.certainty is not Certainty.DESCRIBED and not f.traits & {"quiet", "ground_glass"}
-        ]
+        suspect = [f for f in group if _is_suspect(f)]
         if independent and not any(f.value == "spread" and f.counts for f in group) or not (spread or suspect):
+            continue
+        if group[0].site == anatomy.organ and not spread and all(f.method is Method.TISSUE for f in group):
             continue
         vague = group[0].site in (None, anatomy.organ) and relation != "opposite"
         doubtful = not any(f.certainty in CALLED for f in spread)
@@ -127,6 +127,12 @@ def _nodules(tumours: list[Finding], place: Location | None, primary: Fact | Non
             relation = _vague_relation(group, groups, relations, anatomy)
         fact = _fact(spread or suspect, _label(group[0].site, group[0].side, anatomy), doubtful)
         yield replace(fact, relation=relation)
+
+
+def _is_suspect(tumour: Finding) -> bool:
+    """A second lesion that is worth a question, though nobody called it a deposit."""
+    seen = tumour.authority >= Authority.BODY and not tumour.traits & {"quiet", "ground_glass", "spanning", "recalled"}
+    return seen and tumour.certainty is not Certainty.DESCRIBED and tumour.site is not None
 
 
 def _is_second_lesion(tumour: Finding, place: Location | None, primary: Fact | None, anatomy: Anatomy) -> bool:
@@ -210,25 +216,30 @@ def _metastases(findings: list[Finding], regional: list[Fact], resected: bool, a
             and (f.phase is Phase.RESECTION or f.site in reached and f.method is not Method.TISSUE)
         )
     ]
-    spread_is_known = any(f.site is None and f.counts for f in findings)
+    unplaced = {f.document for f in findings if f.site is None and f.counts}
     for group in _grouped(claims, by_side=False):
         site = anatomy.site[group[0].site or anatomy.organ]
         called = any(f.certainty in CALLED for f in group)
-        if not called and (resected and "effusion" in site.facets or _is_incidental(group, site.facets)):
+        spread_is_known = any(f.document in unplaced for f in group)  # its report concludes "metastatic disease"
+        if not called and (
+            resected
+            and "effusion" in site.facets
+            or ("nodal" in site.facets and all(f.certainty is Certainty.DESCRIBED for f in group))
+        ):
             continue
         if site.overlaps in reached and all(f.authority is Authority.SECOND_HAND for f in group):
             continue  # a referrer's "neck node" is the supraclavicular one that the scan shows
         hedged = any(f.certainty is Certainty.POSSIBLE for f in group)
-        suggestive = any(f.counts for f in group) and not hedged and ("rare" not in site.facets or spread_is_known)
+        suggestive = any(f.counts and ("no_lesion" not in f.traits or spread_is_known) for f in group) and not hedged
+        if not called and "rare" in site.facets and not (suggestive and spread_is_known):
+            continue
         fact = _fact(group, site.label, doubtful=not (called or suggestive))
+        if len({f.side for f in group if f.counts} & {Side.LEFT, Side.RIGHT, Side.BOTH}) > 1:
+            fact = replace(fact, side=Side.BOTH)
+        if spread_is_known:
+            fact = replace(fact, traits=fact.traits - {"uncalled"})
         count, traits = _lesions(group, "paired" in site.facets)
         yield replace(fact, count=count, traits=fact.traits - {"several"} | traits)
-
-
-def _is_incidental(group: list[Finding], facets: frozenset[str]) -> bool:
-    """A lesion that is merely described, in an organ that this cancer seldom reaches, opens no question."""
-    described = all(f.certainty is Certainty.DESCRIBED for f in group)
-    return ("rare" in facets and not any(f.counts for f in group)) or (described and "nodal" in facets)
 
 
 def _lesions(group: list[Finding], paired: bool) -> tuple[int | None, frozenset[str]]:

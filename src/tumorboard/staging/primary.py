@@ -84,6 +84,10 @@ def describe_primary(
     sizes = [f for f in sizes if not f.traits & {"several", "other"}] or [f for f in sizes if f.value == "invasive"]
     if not tumours and not sizes:
         return None, []
+    placed = {f.document for f in sizes if f.site and f.value == "whole"}  # a scan's unplaced lesion may be anywhere
+    sizes = [
+        f for f in sizes if f.site or f.value == "invasive" or f.method is Method.TISSUE or f.document not in placed
+    ]
     whole, rivals = _best_size([f for f in sizes if f.value == "whole"])
     invasive, _ = _best_size([f for f in sizes if f.value == "invasive"])
     if invasive and whole and (_standing(invasive)[0] < _standing(whole)[0] or _mm(invasive) > _mm(whole)):

@@ -14,7 +14,7 @@ _ASKS = {
     Kind.NODE: "Is there tumour in: {}?",
     Kind.METASTASIS: "Is this a metastasis: {}?",
 }
-_UNKNOWN = {"t": "How large is the tumour, and what does it invade?", "n": "Are regional nodes involved?"}
+_UNKNOWN = {"t": "How large is the tumour, and what does it invade?", "n": "Which regional nodes are involved, if any?"}
 
 
 class Asker:
@@ -52,8 +52,11 @@ class Asker:
             and self.derived.get("t") == claim.value
             and not (self.primary and (self.primary.size_mm or self.primary.traits))
         )
-        if unmeasured and claim.value and claim.status is Status.SHOWN:  # invasion sets only a floor
-            meanings = self.rules.edition.t[self.rules.rank(claim.value) :]
+        nodes = [fact for fact in self.certain if fact.kind is Kind.NODE]
+        unplaced = axis == "n" and bool(nodes) and all(fact.site == self.rules.anatomy.any_station for fact in nodes)
+        unmeasured = (unmeasured or unplaced) and "stated" not in claim.why
+        if unmeasured and claim.value and claim.status is Status.SHOWN:  # the findings set only a floor
+            meanings = self.rules.edition.categories(axis)[self.rules.rank(claim.value) :]
         if len(meanings) > 1:
             asked = f"Which kind of {claim.value} is it?"
             if claim.status is Status.UNKNOWN or unmeasured:

@@ -35,7 +35,11 @@ def reconcile(
     """`is_floor`: the findings give only the least that the category can be, as nodes with no station do."""
     stated = _deciding(axis, findings, rules)
     if stated is None or stated.value is None:
-        return _from_group(derived, findings) if axis == "m" else derived, None
+        return (
+            (_from_group(derived, findings), None)
+            if axis == "m"
+            else (derived, _other_edition(axis, derived, findings))
+        )
     claim = replace(_claim(stated), prefix=_prefix(stated) or derived.prefix)
     if stated.value.endswith("X"):
         unassessed = axis != "m" and derived.status is Status.PRESUMED
@@ -52,6 +56,21 @@ def reconcile(
         return replace(claim, value=value, why=f"{derived.why}; also {claim.why}", evidence=evidence), None
     conflict = Conflict(axis, f"{stated.value} is stated, but the findings give {derived.value}", (claim, derived))
     return derived if _is_overruled(stated, derived, findings, axis) else claim, conflict
+
+
+def _other_edition(axis: str, derived: Claim[str], findings: Sequence[Finding]) -> Conflict | None:
+    """A category of another edition decides nothing, but one with another number is worth a look."""
+    said = [
+        f for f in findings if f.kind is Kind.STATED and f.site == axis and f.counts and (f.value or "X")[-1] != "X"
+    ]
+    if (
+        not said
+        or derived.status is not Status.SHOWN
+        or any((f.value or "")[:2] == (derived.value or "")[:2] for f in said)
+    ):
+        return None
+    why = f"{said[-1].value} is stated under another edition; here the findings give {derived.value}"
+    return Conflict(axis, why, (_claim(said[-1]), derived))
 
 
 def _deciding(axis: str, findings: Sequence[Finding], rules: Rules) -> Finding | None:
