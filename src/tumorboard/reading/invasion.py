@@ -98,7 +98,11 @@ def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
     if judged.passage.setting.describes_specimen or "station" in place.site.facets:
         return False
     if "lumen" in place.site.facets:
-        return statement.role is Role.LESION and (len(statement.places) == 1 or "central" in place.site.facets)
+        return (
+            statement.role is Role.LESION
+            and not signals.clear
+            and (len(statement.places) == 1 or "central" in place.site.facets)
+        )
     said_after = statement.head is None or statement.head.start > place.mention.start
     return tissue and said_after and signals.malignant is not None and len(statement.places) == 1
 

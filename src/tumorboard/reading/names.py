@@ -22,7 +22,7 @@ def read_names(parsed: Parsed, passage: Passage, anatomy: Anatomy) -> Iterator[D
             if mention.role is Role.LESION and "cancer" in mention.traits and mention.mode in CERTAINTY_OF:
                 yield from _diagnosis(passage, mention, anatomy)
             elif mention.role is Role.STUDY and mention.mode is Mode.AFFIRMED:
-                yield from _study(passage, mention)
+                yield from _study(parsed, passage, mention)
             elif mention.role is Role.STATED and _is_stated(parsed, passage, mention):
                 yield _stated(passage, mention)
                 yield from _count_beside(passage, mention, anatomy)
@@ -44,7 +44,7 @@ def _diagnosis(passage: Passage, mention: Mention, anatomy: Anatomy) -> Iterator
         yield draft
 
 
-def _study(passage: Passage, mention: Mention) -> Iterator[Draft]:
+def _study(parsed: Parsed, passage: Passage, mention: Mention) -> Iterator[Draft]:
     """A report is itself a study. A note's word for one counts when the note says that it was done."""
     setting = passage.setting
     if setting.section in ("plan", "family", "past"):
@@ -56,11 +56,18 @@ def _study(passage: Passage, mention: Mention) -> Iterator[Draft]:
     if mention.concept == "resection":
         done = any(m.concept in ("done", "after") and m.asserted for m in passage.sentence.mentions)
         own = setting.genre is Genre.PATHOLOGY and setting.section != "history"
-        if not (done or own):
+        reported = setting.genre is Genre.NOTE and _quotes_a_resection(parsed)
+        if not (done or own or reported):
             return
         if not own:
             draft.traits = frozenset({"recalled"})
     yield draft
+
+
+def _quotes_a_resection(parsed: Parsed) -> bool:
+    """Margins and node counts exist only once the operation is done."""
+    sampled = (passage for passage in parsed.passages if passage.setting.method is Method.TISSUE)
+    return any("margin" in m.traits or m.role is Role.RATIO for passage in sampled for m in passage.sentence.mentions)
 
 
 def _is_stated(parsed: Parsed, passage: Passage, mention: Mention) -> bool:

@@ -12,6 +12,7 @@ _ENDS_SENTENCE = frozenset({"stop", "line"})
 _OPENS_LABEL = frozenset({Role.SITE, Role.NODE, Role.THING, Role.RELATION, Role.MEASURE, Role.STUDY, Role.HEADING})
 _ANSWERS = frozenset({Role.MODAL, Role.QUALITY, Role.SIZE, Role.RATIO, Role.QUANTITY, Role.BENIGN, Role.STATED})
 _ATTRIBUTES = frozenset({Role.SITE, Role.SIDE, Role.QUALITY, Role.QUANTITY, Role.TIME, Role.IGNORED, Role.HINT})
+_SHORT_CLAUSE = 1  # a label such as "右肺，穿刺" says too little to be a sentence
 _LONGEST_SENTENCE = 200  # mentions; a longer run has lost its punctuation, and is cut so that time stays linear
 
 
@@ -46,6 +47,7 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
     start, part = _after_part(text, 0)
     run: list[Mention] = []
     colon = -1
+    _stop_before_studies(mentions)
     for mention in [*mentions, Mention(Role.SEPARATOR, "stop", NO_TRAITS, len(text), len(text))]:
         if mention.start < start:
             continue
@@ -57,7 +59,7 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
                 start, listed = _after_part(text, mention.end)
                 run, colon, part = [], -1, listed or part
                 continue
-            if mention.concept == "colon" and mention.start - start < 3:
+            if mention.concept == "colon" and not run and mention.start - start < 3:
                 continue  # a bullet
             if mention.concept == "colon":
                 if cut := _start_of_label(run, colon):
@@ -70,6 +72,21 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
                     continue
         run.append(mention)
     return _with_answers(sentences)
+
+
+def _stop_before_studies(mentions: list[Mention]) -> None:
+    """A Chinese note can tell a whole admission in one sentence. A clause that names a study starts a new one."""
+    pause: Mention | None = None
+    told = 0
+    for mention in mentions:
+        if mention.concept == "pause":
+            pause = mention if told > _SHORT_CLAUSE else None
+        elif mention.concept in _ENDS_SENTENCE:
+            pause, told = None, 0
+        elif pause and (mention.role is Role.STUDY or mention.concept == "family") and mention.start - pause.end < 16:
+            pause.concept, pause, told = "stop", None, 0
+        elif mention.role in NOUNS or mention.role in (Role.SUBJECT, Role.MODAL):
+            told += 1
 
 
 def _with_answers(sentences: list[Sentence]) -> list[Sentence]:

@@ -62,7 +62,7 @@ def genre_of(kind: str | None, mentions: list[Mention]) -> Genre:
         if mention.role is Role.HEADING and mention.concept in ("gross", "frozen") and "firm" in mention.traits:
             votes[Genre.PATHOLOGY] += 10
         elif mention.role is Role.FLUID or mention.concept == "abnormal":
-            votes[Genre.IMAGING] += 0.3
+            votes[Genre.IMAGING] += 0.5
         for genre in votes.keys() & mention.traits:
             weight = 3 if mention.concept == "genre" and genre == Genre.NOTE else 1
             votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)
@@ -134,8 +134,11 @@ class SettingTracker:
         if study:
             self.told = Method.IMAGING if "imaging" in study.traits else Method.TISSUE
             return self.told
-        if any("pathology" in mention.traits and "histology" not in mention.traits for mention in sentence.mentions):
+        if any("pathology" in mention.traits or mention.role is Role.RATIO for mention in sentence.mentions):
+            self.told = carried if carried is Method.TISSUE else None
             return Method.TISSUE
+        if carried and any(mention.role in (Role.SITE, Role.NODE) for mention in sentence.mentions):
+            self.told = carried  # the report that a note quotes can run to several sentences
         return carried or Method.CLINICAL
 
 

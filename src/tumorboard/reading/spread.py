@@ -78,7 +78,10 @@ def _sizes_by_place(judged: Judged, places: list[Place], sizes: dict[Mention, Si
                 found[place] = found[other] = size
         return found
     rest = core + [m for m in judged.statement.comments if m.role is Role.SIZE and _is_present(m, sizes)]
-    return {None: min(rest, key=lambda size: min(size.values))} if rest else {}
+    short = next((m for m in (*judged.statement.core, *judged.statement.comments) if m.concept == "short"), None)
+    if short and rest:
+        return {None: min(rest, key=lambda size: max(size.start - short.end, short.start - size.end))}
+    return {None: rest[0]} if rest else {}
 
 
 def _is_present(mention: Mention, sizes: dict[Mention, Size]) -> bool:
@@ -113,6 +116,9 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
     certainty, signals = judged.certainty, judged.signals
     if "inadequate" in signals.traits and certainty not in _CALLED:
         return None
+    head = judged.statement.head
+    if head and head.role is Role.NODE and head.mode is Mode.DENIED and signals.malignant is None and not signals.clear:
+        return None  # "no lymph nodes were found": not sampled, so not negative
     if "isolated_cells" in signals.traits or signals.number == 0:
         return Certainty.ABSENT
     if ratio:

@@ -64,7 +64,11 @@ def gather(
         else:
             _settle_list(statements, bare, piece)
             subject = _subject(statements, piece) or previous
-            if subject and _is_comment(piece, subject, same_sentence=bool(statements) or (goes_on and not piece.head)):
+            if statements and _locates(piece, statements[-1]):
+                _absorb(statements[-1], piece)
+            elif subject and _is_comment(
+                piece, subject, same_sentence=bool(statements) or (goes_on and not piece.head)
+            ):
                 goes_on = True
                 _comment(statements, subject, piece)
             else:
@@ -202,6 +206,16 @@ def _absorb(owner: Statement, item: Statement, before: bool = False) -> None:
         owner.places, owner.core = owner.places + item.places, owner.core + item.core
         owner.labelled = item.labelled
     owner.side = owner.side or item.side
+
+
+def _locates(piece: Statement, lesion: Statement) -> bool:
+    """ "A mass with ring enhancement in the adrenal": the place is the mass's."""
+    if piece.lead != "with" or not piece.places or lesion.places or lesion.role is not Role.LESION:
+        return False
+    head = piece.head
+    if head and not (head.role in (Role.THING, Role.BENIGN) or "uptake" in head.traits):
+        return False
+    return any(m.concept == "in" and m.start < piece.places[0].mention.start for m in piece.core)
 
 
 def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bool:

@@ -92,7 +92,11 @@ def _cues_of(parsed: Parsed, drafts: list[Draft]) -> _Cues:
         margins = any("margin" in m.traits for passage in parsed.passages for m in passage.sentence.mentions)
         needle = any(d.kind is Kind.STUDY and d.value == "needle" for d in drafts)
         stated = any(d.kind is Kind.STATED and d.site == "t" for d in drafts)
-        cues.resection = (measured and (margins or named or not needle)) or (named and (margins or stated))
+        cues.resection = (
+            (measured and (named or not needle))
+            or (margins and (measured or named or not needle))
+            or (named and stated)
+        )
     return cues
 
 

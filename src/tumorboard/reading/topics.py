@@ -58,6 +58,7 @@ class _Topic:
         self.answered = False
         self.age = 0  # sentences since the label
         self.specimens: list[Statement] = []
+        self.cavity: list[Place] = []
         self.parts: dict[str, Statement] = {}
         self.part: str | None = None
         self.abdominal = self.resected = self.unplaced = False
@@ -100,6 +101,8 @@ class _Topic:
         )
         if unplaced and tissue and judged.nodal and statement.head is None and judged.certainty is Certainty.DESCRIBED:
             judged.certainty = Certainty.DEFINITE  # "Nodes involved: 2", and then their stations
+        if statement.role is Role.FLUID:
+            judged.places = self.cavity = statement.places or self.cavity  # "the fluid" is the last one named
         if statement.role is Role.RELATION:
             if tissue and not statement.places and self.label and self.label.is_nodal and not self.answered:
                 self._lend(judged)
@@ -170,7 +173,7 @@ class _Topic:
                 alone or (not self.answered and (close or spread)) or (spread and close and label.labelled)
             )
         if _is_part(label):
-            return True
+            return statement.role is not Role.SPREAD or bool(signals.traits & {"separate", "intrapulmonary"})
         if tissue:
             return (alone or not self.answered) and label.role is not Role.THING
         if "organ" in signals.traits or any("structure" in place.site.facets for place in label.places):

@@ -10,7 +10,7 @@ from tumorboard.reading.places import Place
 from tumorboard.reading.sizes import Sense, Size
 from tumorboard.reading.topics import Judged
 
-_KEPT_TRAITS = frozenset({"mass", "ground_glass", "separate", "other", "lymphangitic", "superior", "uptake"})
+_KEPT_TRAITS = frozenset({"mass", "ground_glass", "separate", "other", "lymphangitic", "same_part", "uptake"})
 _LARGEST_MM = 250
 
 
@@ -23,7 +23,9 @@ def is_in_organ(judged: Judged) -> bool:
         return not (judged.nodal and judged.label)
     if statement.role is not Role.LESION or (judged.label and judged.nodal):
         return "lymphangitic" in judged.signals.traits or "intrapulmonary" in judged.signals.traits
-    return not judged.places or is_central_mass(judged)
+    if not judged.places:  # uptake at a place that we do not know is nothing of ours
+        return not (statement.head and "uptake" in statement.head.traits and judged.signals.malignant is None)
+    return is_central_mass(judged)
 
 
 def is_central_mass(judged: Judged) -> bool:

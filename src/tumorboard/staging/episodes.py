@@ -8,7 +8,7 @@ from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Pha
 
 _EXTENT = (Kind.TUMOUR, Kind.SIZE, Kind.INVASION, Kind.NODE, Kind.METASTASIS)
 _LOCAL = (Kind.TUMOUR, Kind.SIZE, Kind.INVASION)
-_ONE_ROUND = datetime.timedelta(days=45)  # studies this close together are one restaging
+ONE_ROUND = datetime.timedelta(days=45)  # studies this close together are one restaging
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +54,7 @@ def _first(findings: list[Finding], reported: bool) -> Episode:
 def _has_hindsight(finding: Finding, began: datetime.date | None) -> bool:
     if finding.kind not in _EXTENT or not finding.counts:
         return False
-    return finding.phase is not Phase.RESECTION or bool(
-        began and finding.date and finding.date - began > 4 * _ONE_ROUND
-    )
+    return finding.phase is not Phase.RESECTION or bool(began and finding.date and finding.date - began > 4 * ONE_ROUND)
 
 
 def _now(earlier: list[Finding], later: list[Finding]) -> Episode:
@@ -104,4 +102,4 @@ def _latest_round(findings: list[Finding]) -> list[Finding]:
     scans = [f.date for f in reports if f.date and f.method is Method.IMAGING]
     latest = max(scans or [f.date for f in findings if f.date], default=None)
     kept = reports if any(f.method is Method.IMAGING for f in reports) else findings
-    return [f for f in kept if latest is None or f.date is None or f.date >= latest - _ONE_ROUND]
+    return [f for f in kept if latest is None or f.date is None or f.date >= latest - ONE_ROUND]

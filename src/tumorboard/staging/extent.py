@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tumorboard.evidence import Authority, Certainty, Evidence, Finding, Kind, Method, Phase, Side
 from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.staging.episodes import ONE_ROUND
 from tumorboard.staging.primary import Location
 from tumorboard.staging.stage import Fact
 from tumorboard.staging.weighing import CALLED, NEGATIVE, standing
@@ -148,6 +149,8 @@ def _is_second_lesion(tumour: Finding, place: Location | None, primary: Fact | N
 
 def _relation(group: list[Finding], place: Location | None, anatomy: Anatomy) -> str:
     first = group[0]
+    if all("same_part" in f.traits for f in group if f.counts) and any(f.counts for f in group):
+        return "same_part"
     if place is None or place.side is None:
         return (
             "opposite"
@@ -249,7 +252,7 @@ def _lesions(group: list[Finding], paired: bool) -> tuple[int | None, frozenset[
     if any(f.count or "several" in f.traits for f in called):
         scans = called  # else the conclusion names the disease, and the description counts it
     latest = max((f.date for f in scans if f.date), default=None)
-    scans = [f for f in scans if f.date in (None, latest)]
+    scans = [f for f in scans if not (f.date and latest and latest - f.date > ONE_ROUND)]
     places = {(f.lesion, f.side) for f in scans if f.lesion or (paired and f.side in _OTHER_SIDE)}
     places -= {(lesion, None) for lesion, side in places if side}
     if any(lesion and lesion[-1].isdigit() for lesion, _ in places):  # "T8" and "the vertebra" are one lesion
