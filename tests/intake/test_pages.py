@@ -3,6 +3,7 @@
 import io
 import stat
 import sys
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from PIL import Image, ImageFilter, ImageOps
 
 from tumorboard.intake import read_patient
 
-from .writers import new_pdf, pdf, saved, scan
+from .writers import b64, new_pdf, pdf, saved, scan, zipped
 
 SLIP = (110, 45)
 TEXT = "Right upper lobe mass, 3.4 cm.\nThere is no chest wall invasion."
@@ -145,6 +146,20 @@ def pasted_into_word(image):
     return saved(document)
 
 
+def pasted_into_old_word(image):
+    shape = '<shape style="width:432pt;height:3in"><imagedata id="r1"/></shape>'
+    relations = '<Relationships><Relationship Id="r1" Target="media/1.png"/></Relationships>'
+    parts = {"document.xml": f"<body>{shape}</body>", "_rels/document.xml.rels": relations}
+    return zipped({f"word/{name}": part for name, part in (parts | {"media/1.png": saved(image, "PNG")}).items()})
+
+
+def pasted_into_rtf(image):
+    """As Word writes it: with an id beside the data, and a second copy for older readers."""
+    size, digits = r"\picwgoal8640\pichgoal4320", textwrap.fill(saved(image, "PNG").hex(), 127)
+    picture = rf"{{\*\shppict{{\pict{size}\pngblip{{\*\blipuid 0a1b}}{digits}}}}}"
+    return rf"{{\rtf1 {picture}{{\nonshppict{{\pict{size}\wmetafile8 0100}}}}}}"
+
+
 PICTURES = {
     "phone photo": photo,
     "transparent": transparent,
@@ -157,6 +172,9 @@ PICTURES = {
     ),
     "scanned PDF": lambda image: pdf(image, size=(110, 60)),
     "pasted into Word": pasted_into_word,
+    "pasted into an older Word": pasted_into_old_word,
+    "pasted into RTF": pasted_into_rtf,
+    "pasted into HTML": lambda image: f'<html><img src="data:image/png;base64,{b64(saved(image, "PNG"))}"></html>',
 }
 
 

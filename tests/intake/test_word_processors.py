@@ -3,7 +3,7 @@
 import docx
 import pytest
 
-from .writers import saved, zipped
+from .writers import bundle, saved, zipped
 
 
 def word_body(xml):
@@ -91,6 +91,42 @@ def test_struck_out_text_is_left_out_with_a_warning(read, content):
     patient = read(content)
     assert patient.documents[0].text == "There is invasion"
     assert patient.warnings == ("report has struck-out text, which was left out.",)
+
+
+PICTURES = {
+    "html link": (html('Mass<img src="page2.png">'), "only a link"),
+    "html strip": (html('Mass<img src="a.png" style="width: 100%; height: 40px">'), "only a link"),
+    "html frame": (html('Mass<iframe src="report.pdf"></iframe>'), "only a link"),
+    "html inline": (html('Mass<img width=600 src="data:image/png;base64,iVBORw0KGgo">'), "OCR is turned off"),
+    "html damaged": (html('Mass<img width=600 src="data:image/png;base64,i">'), "damaged"),
+    "html small": (html('Mass<img src="a.png" width="180" height="60">'), None),
+    "html logo": (html('Mass<img src="img/Logo.png">'), None),
+    "html hidden": (html('Mass<div hidden><img src="page2.png"></div>'), None),
+    "rtf metafile": (rtf(r"Mass{\pict\wmetafile8\picwgoal8640\pichgoal4320 0100}"), "cannot be read"),
+    "rtf binary": (rtf(r"Mass{\pict\pngblip\picw1600\pich900\bin2 ab}"), "cannot be read"),
+    "rtf scaled down": (rtf(r"Mass{\pict\picwgoal8640\pichgoal4320\picscalex20\picscaley20 0100}"), None),
+    "rtf letterhead": (rtf(r"{\header{\pict\picwgoal8640\pichgoal1440 0100}}Mass"), None),
+}
+
+
+@pytest.mark.parametrize(("content", "cause"), PICTURES.values(), ids=PICTURES)
+def test_a_picture_that_could_hold_text_is_never_dropped_in_silence(read, content, cause):
+    patient = read(content, ocr="never")
+    assert [document.text for document in patient.documents] == ["Mass"]
+    assert [(left.name, cause in left.detail) for left in patient.skipped] == [("report, picture 1", True)] * bool(
+        cause
+    )
+
+
+NARRATIVES = {
+    "fhir": bundle({"resourceType": "DiagnosticReport", "text": {"div": '<div>Mass<img src="#scan"/></div>'}}),
+    "cda": "<ClinicalDocument><section><text>Mass<renderMultiMedia/></text></section></ClinicalDocument>",
+}
+
+
+@pytest.mark.parametrize("content", NARRATIVES.values(), ids=NARRATIVES)
+def test_a_picture_in_a_narrative_gives_a_warning(read, content):
+    assert read(content).warnings == ("report has a picture, which was not read.",)
 
 
 def test_a_word_file_keeps_its_header_tables_and_order(text_of):

@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 
 from tumorboard.intake.formats.envelope import Envelope, Subject, attachment_name, first_date, only_a_link, read_base64
 from tumorboard.intake.formats.markup import narrative
+from tumorboard.intake.formats.pictures import NOT_READ
 from tumorboard.intake.source import Part, Source, Version
 
 _ANY_NAMESPACE = {"": "*"}
@@ -16,7 +17,8 @@ def read(source: Source, root: Element) -> Iterator[Part]:
     title = _text(root, "title") or _attribute(root, "code", "displayName")
     body = "\n\n".join(filter(None, map(_section, _all(root, ".//section"))))
     attached = [part for text in _all(root, "component/nonXMLBody/text") for part in _attachment(source, text)]
-    yield from Envelope(_subject(root), title, date, _version(root)).open(source, body, attached)
+    doubts = (NOT_READ,) if _all(root, ".//renderMultiMedia") else ()
+    yield from Envelope(_subject(root), title, date, _version(root), doubts).open(source, body, attached)
 
 
 def _section(section: Element) -> str:

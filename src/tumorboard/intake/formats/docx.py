@@ -12,6 +12,7 @@ from tumorboard.evidence import UnreadableFile
 from tumorboard.intake.formats import xml
 from tumorboard.intake.formats.archive import Archive
 from tumorboard.intake.formats.markup import local_name
+from tumorboard.intake.formats.pictures import ONLY_A_LINK, could_hold_text, styled_size
 from tumorboard.intake.layout import STRUCK_OUT, superscript, table_row, tidy
 from tumorboard.intake.source import Part, Source
 
@@ -21,7 +22,7 @@ _BEFORE_BODY = re.compile(r"word/header\d*\.xml")
 _AFTER_BODY = re.compile(r"word/(?:footnotes|endnotes|footer\d*)\.xml")
 _LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "instrText"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_SMALLEST_PASTED_PAGE = 6 * 914_400**2  # six square inches in Word's units; logos and signatures are smaller
+_UNITS_AN_INCH = 914_400
 
 
 def read(source: Source, archive: Archive, main_part: str) -> Iterator[Part]:
@@ -44,22 +45,25 @@ def read(source: Source, archive: Archive, main_part: str) -> Iterator[Part]:
         if path in archive.members:
             yield from source.read_inner(name, archive.unpack(archive.members[path], name))
         else:
-            yield UnreadableFile(name, "it is only a link, and links are never followed")
+            yield UnreadableFile(name, ONLY_A_LINK)
 
 
 def _pasted_files(body: Element) -> Iterator[str]:
-    """The relation ids of files merged into the document, and of pictures that are large enough to be a page."""
+    """The relation ids of files merged into the document, and of pictures that could hold text."""
     for chunk in body.iterfind(".//{*}altChunk"):
         yield _attribute(chunk, "id")
     for drawing in body.iterfind(".//{*}drawing"):
         extent, picture = drawing.find("*/{*}extent"), drawing.find(".//{*}blip")
-        width, height = (_attribute(extent, side) for side in ("cx", "cy"))
-        if picture is not None and (width + height).isdecimal() and _area(width, height) >= _SMALLEST_PASTED_PAGE:
-            yield _attribute(picture, "embed")
+        if picture is not None and could_hold_text(*(_inches(_attribute(extent, side)) for side in ("cx", "cy"))):
+            yield _attribute(picture, "embed") or _attribute(picture, "link")
+    for shape in body.iterfind(".//{*}shape"):  # how a converted DOC, or an embedded object, holds its picture
+        picture, size = shape.find("{*}imagedata"), styled_size(shape.get("style", ""))
+        if picture is not None and could_hold_text(size.get("width", 0), size.get("height", 0)):
+            yield _attribute(picture, "id")
 
 
-def _area(width: str, height: str) -> int:
-    return int(width[:12] or 0) * int(height[:12] or 0)
+def _inches(units: str) -> float:
+    return int(units[:12]) / _UNITS_AN_INCH if units.isdecimal() else 0
 
 
 class _Walker:

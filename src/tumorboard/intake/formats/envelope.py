@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tumorboard.evidence import Document, UnreadableFile
+from tumorboard.intake.formats.pictures import ONLY_A_LINK
 from tumorboard.intake.source import Part, Report, Source, Standing, Version
 from tumorboard.intake.wording import phrases, repeats
 
@@ -99,7 +100,7 @@ def read_base64(source: Source, data: str, charset: str | None = None) -> list[P
 
 
 def only_a_link(source: Source) -> UnreadableFile:
-    return UnreadableFile(attachment_name(source), "it is only a link, and links are never followed", "Add the file.")
+    return UnreadableFile(attachment_name(source), ONLY_A_LINK, "Add the file.")
 
 
 def parse_time(text: str) -> datetime.datetime | None:

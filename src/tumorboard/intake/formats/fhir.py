@@ -16,6 +16,7 @@ from tumorboard.intake.formats.envelope import (
 from tumorboard.intake.formats.fhir_values import concept, condition_lines, every, first, observation_lines, strings
 from tumorboard.intake.formats.html import visible_text
 from tumorboard.intake.formats.own_output import refuse_own_output
+from tumorboard.intake.formats.pictures import NOT_READ
 from tumorboard.intake.source import Part, Source, Standing, Version
 
 _REPORTS = ("DiagnosticReport", "DocumentReference", "Composition")
@@ -84,15 +85,18 @@ class _Export:
         conclusions = [*strings(resource, "conclusion"), concept(resource, "conclusionCode")]
         if conclusion := "\n".join(filter(None, conclusions)):
             lines.append(f"\nCONCLUSION:\n{conclusion}" if lines else conclusion)
-        lines += self._sections(resource)
+        left_out: set[str] = set()
+        lines += self._sections(resource, left_out)
         version = self._version(resource)
         forms = [*every(resource, "presentedForm"), *every(resource, "content.attachment")]
         withdrawn = version.standing is Standing.WITHDRAWN
         attached = [] if withdrawn else [part for form in forms for part in self._attachment(resource, form)]
         body = "\n".join(lines).strip()
         if not body and not forms:  # the narrative is often only a generated echo of the fields
-            body = self._narrative(resource)
-        doubts = self._doubts + (("lists results that are not in the file",) if missing and not forms else ())
+            body = self._narrative(resource, left_out)
+        if missing and not forms:
+            left_out.add("lists results that are not in the file")
+        doubts = (*self._doubts, *sorted(left_out))
         date = first_date(first(resource, *_DATES), first(resource, *_DATES_OF_ISSUE))
         envelope = Envelope(self._subject(resource), title or first(resource, "description"), date, version, doubts)
         return envelope.open(self._source, body, attached)
@@ -125,15 +129,20 @@ class _Export:
         self._in_a_report |= seen
         return lines, missing
 
-    def _sections(self, parent: object) -> Iterator[str]:
+    def _sections(self, parent: object, doubts: set[str]) -> Iterator[str]:
         for section in every(parent, "section"):
-            title = first(section, "title")
-            yield f"\n{title}:\n{self._narrative(section)}" if title else self._narrative(section)
-            yield from self._sections(section)
+            title, text = first(section, "title"), self._narrative(section, doubts)
+            yield f"\n{title}:\n{text}" if title else text
+            yield from self._sections(section, doubts)
 
-    def _narrative(self, node: object) -> str:
+    def _narrative(self, node: object, doubts: set[str]) -> str:
+        """What it leaves out is added to `doubts`."""
         html = first(node, "text.div")
-        return visible_text(self._source, html)[0] if html.strip() else first(node, "text.div.plain")
+        if not html.strip():
+            return first(node, "text.div.plain")
+        text, page = visible_text(self._source, html)
+        doubts.update(page.doubts, [NOT_READ] * bool(page.pictures))
+        return text
 
     def _attachment(self, owner: object, attachment: object) -> list[Part]:
         if not first(attachment, "data") and (url := first(attachment, "url")):

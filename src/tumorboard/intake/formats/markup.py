@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
+from tumorboard.intake.formats.pictures import could_hold_text, styled_size
 from tumorboard.intake.layout import STRUCK_OUT, superscript, table_row, tidy
 
 _PARAGRAPHS = {"p", "paragraph", "h1", "h2", "h3", "h4", "h5", "h6", "table", "ul", "ol", "list", "pre", "blockquote"}
@@ -13,6 +14,9 @@ _CELLS = {"td", "th"}
 _UNSEEN = {"head", "title", "script", "style", "template", "noscript", "svg", "xml"}
 _STRUCK = {"s", "strike", "del"}
 _HIDING_STYLE = re.compile(r"display:none|visibility:hidden")
+_PICTURES = {"img": "src", "embed": "src", "iframe": "src", "frame": "src", "object": "data"}
+_ORNAMENT = re.compile("logo|icon|signature|spacer|banner|barcode|letterhead", re.IGNORECASE)
+_SHORTEST_PICTURE_OF_TEXT = 2000  # characters of Base64
 _DEEPEST_TABLE = 100
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
@@ -29,6 +33,8 @@ class VisibleText:
     """Takes a parser's `start`, `data` and `end` events; `close` gives the text."""
 
     doubts: set[str] = field(default_factory=set)
+    pictures: list[str] = field(default_factory=list)
+    """The address of each picture or embedded file that could hold text."""
     _open: list[_Open] = field(default_factory=lambda: [_Open()])
     _buffers: list[list[str]] = field(default_factory=lambda: [[]])
     """The page's text, then that of each cell that is open."""
@@ -43,6 +49,8 @@ class VisibleText:
         if hidden:
             return
         self._separate(tag)
+        if (address := attributes.get(_PICTURES.get(tag, ""), "").strip()) and _could_hold_text(address, attributes):
+            self.pictures.append(address)
         if tag == "tr":
             self._rows.append([])
         elif tag in _CELLS:
@@ -111,6 +119,18 @@ class VisibleText:
     def _write(self, text: str) -> None:
         if text:
             self._buffers[-1].append(text)
+
+
+def _could_hold_text(address: str, attributes: Mapping[str, str]) -> bool:
+    """By its size where the page gives one, else unless it is named as an ornament or is tiny."""
+    size = styled_size(";".join(f"{side}:{attributes.get(side)}" for side in ("width", "height")))
+    size |= styled_size(attributes.get("style", ""))
+    if size:
+        longest = max(size.values())
+        return could_hold_text(size.get("width", longest), size.get("height", longest))
+    inline = address.startswith("data:")
+    names = (*(attributes.get(name, "") for name in ("alt", "class", "id")), "" if inline else address)
+    return not any(map(_ORNAMENT.search, names)) and not (inline and len(address) < _SHORTEST_PICTURE_OF_TEXT)
 
 
 def local_name(element: Element) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from striprtf.striprtf import rtf_to_text
 
 from tumorboard.intake import limits
+from tumorboard.intake.formats.pictures import UNKNOWN_FORM, could_hold_text, with_pictures
 from tumorboard.intake.layout import STRUCK_OUT, superscript, table_row, tidy
 from tumorboard.intake.source import Part, Source
 from tumorboard.intake.text import decode
@@ -21,10 +23,29 @@ _SWITCHES = {
     "super": "raised",
     "up": "raised",
 }
-_DROPPED_GROUPS = {"pict", "fldinst", "objdata", "fonttbl"}
+_DROPPED_GROUPS = {"pict", "nonshppict", "fldinst", "objdata", "fonttbl"}
 # striprtf drops these groups whole. Without the word they are plain text, and the patient's name is often in them.
 _UNWRAPPED = {"header", "headerl", "headerr", "headerf", "footer", "footerl", "footerr", "footerf", "footnote"}
 _CELL_END, _LINE_IN_CELL = "\x1f", "\x1e"
+_TWIPS_AN_INCH, _PIXELS_AN_INCH = 1440, 96
+
+
+@dataclass(slots=True)
+class _Picture:
+    depth: int
+    """Its data lies in its own group. The groups inside that hold properties."""
+    words: dict[str, int] = field(default_factory=dict)
+    digits: list[str] = field(default_factory=list)
+
+    def inches(self, side: str, axis: str) -> float:
+        goal, pixels = self.words.get(f"pic{side}goal", 0), self.words.get(f"pic{side}", 0)
+        return (goal / _TWIPS_AN_INCH or pixels / _PIXELS_AN_INCH) * self.words.get(f"picscale{axis}", 100) / 100
+
+    def content(self) -> bytes | str:
+        with suppress(ValueError):
+            if self.words.keys() & {"pngblip", "jpegblip"}:
+                return bytes.fromhex("".join("".join(self.digits).split())) or UNKNOWN_FORM
+        return UNKNOWN_FORM
 
 
 @dataclass(slots=True)
@@ -34,6 +55,8 @@ class _State:
     struck: bool = False
     raised: bool = False
     in_table: bool = False
+    in_margin: bool = False
+    picture: _Picture | None = None
     dropped: str = ""
     """The kind of the group that is being passed over."""
 
@@ -50,7 +73,8 @@ def read(source: Source) -> Iterator[Part]:
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise source.damaged("RTF") from error
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # \u writes surrogates one by one
-    yield source.report(tidy("\n".join(map(_row, text.split("\n")))), cleaner.doubts)
+    pictures = (p.content() for p in cleaner.pictures if could_hold_text(p.inches("w", "x"), p.inches("h", "y")))
+    yield from with_pictures(source, tidy("\n".join(map(_row, text.split("\n")))), cleaner.doubts, pictures)
 
 
 def _row(line: str) -> str:
@@ -69,6 +93,7 @@ def _without_binary_data(content: bytes) -> bytes:
 class _Cleaner:
     def __init__(self) -> None:
         self.doubts: set[str] = set()
+        self.pictures: list[_Picture] = []
         self._groups = [_State()]
         self._font = self._last_text = ""
         self._charsets: dict[str, str] = {}
@@ -100,6 +125,7 @@ class _Cleaner:
     def _word(self, word: str, number: str) -> str:
         state = self._groups[-1]
         if state.dropped or word in _DROPPED_GROUPS:
+            self._note_picture(state, word, number)
             state.dropped = state.dropped or word
             self._note_font(word, number)
             return ""
@@ -117,7 +143,15 @@ class _Cleaner:
             return _LINE_IN_CELL
         elif word == "u":
             return self._text(f"\\u{number} ")
+        state.in_margin |= word in _UNWRAPPED
         return "" if word in _UNWRAPPED else f"\\{word}{number} "
+
+    def _note_picture(self, state: _State, word: str, number: str) -> None:
+        if state.picture:
+            state.picture.words[word] = int(number or 0)
+        elif word == "pict" and not (state.dropped or state.deleted or state.hidden or state.in_margin):
+            state.picture = _Picture(len(self._groups))
+            self.pictures.append(state.picture)
 
     def _note_font(self, word: str, number: str) -> None:
         if word == "f":
@@ -129,6 +163,8 @@ class _Cleaner:
         state = self._groups[-1]
         if text == "\\*":
             return text
+        if state.picture and state.picture.depth == len(self._groups):
+            state.picture.digits.append(text)
         if not (state.dropped or state.deleted or state.hidden or state.struck):
             before, self._last_text = self._last_text, text.strip("\r\n") or self._last_text
             return superscript(text.lstrip("\r\n"), before) if state.raised else text
