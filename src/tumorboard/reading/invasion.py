@@ -107,6 +107,11 @@ def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
     return tissue and said_after and signals.malignant is not None and len(statement.places) == 1
 
 
+def _reaches_root(statement: Statement) -> bool:
+    reaches = statement.head is not None and statement.head.concept in ("reaches", "invades")
+    return reaches and any("central" in place.site.facets for place in statement.places)
+
+
 def read_effects(judged: Judged) -> Iterator[Draft]:
     """An effect with the trait "unless_central" counts only where its sentence carries it to the organ's root."""
     sentence = judged.passage.sentence
@@ -116,6 +121,11 @@ def read_effects(judged: Judged) -> Iterator[Draft]:
         certainty = CERTAINTY_OF[mention.mode]
         if "unless_central" in mention.traits and certainty is not Certainty.ABSENT:
             extent = [m for m in sentence.mentions if "to_root" in m.traits]
+            extent += [
+                s.head
+                for s in judged.passage.statements
+                if s.head and s.head.start > mention.start and _reaches_root(s)
+            ]
             if extent and not any(m.asserted for m in extent):
                 continue
             if not extent:

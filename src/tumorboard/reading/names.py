@@ -9,7 +9,7 @@ from tumorboard.reading.drafts import Draft
 from tumorboard.reading.invasion import CERTAINTY_OF
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.parse import Parsed, Passage
-from tumorboard.reading.setting import Genre
+from tumorboard.reading.setting import Genre, counts_nodes
 
 _HISTOLOGY_TRAITS = frozenset({"in_situ", "minimally_invasive", "mixed", "generic"})
 _TITLE = 60  # characters
@@ -67,7 +67,10 @@ def _study(parsed: Parsed, passage: Passage, mention: Mention) -> Iterator[Draft
 def _quotes_a_resection(parsed: Parsed) -> bool:
     """Margins and node counts exist only once the operation is done."""
     sampled = (passage for passage in parsed.passages if passage.setting.method is Method.TISSUE)
-    return any("margin" in m.traits or m.role is Role.RATIO for passage in sampled for m in passage.sentence.mentions)
+    return any(
+        counts_nodes(p.sentence) or any({"margin", "pathology"} <= m.traits for m in p.sentence.mentions)
+        for p in sampled
+    )
 
 
 def _is_stated(parsed: Parsed, passage: Passage, mention: Mention) -> bool:

@@ -18,6 +18,7 @@ _SIZE = re.compile(
     rf"{_DECIMAL}(?:(?:{_UNIT})?(?:{_AXIS}{_BY}|{_TO}){_DECIMAL}){{0,5}}(?: ?\([a-z ]{{1,14}}\))?{_UNIT}(?![a-z²³]|[23]\b|/[a-z])"
 )
 _DIMENSION = re.compile(rf"({_TO})?({_DECIMAL})[ -]?(?:({_CM})|({_MM}))?")
+_ENDS_IN_CM = re.compile(rf"(?:{_CM})$")
 _RATIO = re.compile(r"([0o]|\d{1,2}) ?/ ?(\d{1,2}|[a-z]{4,8}\b)(?![\d/%]|\.\d)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _DIGITS = re.compile(r"\.?\d+")
@@ -27,7 +28,7 @@ _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii":
 _ROMAN |= {"xii": 12, "xiii": 13, "xiv": 14}
 _AFTER_STATION_WORD = re.compile(
     r"[ :#]{0,3}(?:no\.? ?)?(?:([lr])-?)?(1[0-4]|[1-9]|[ivx]{1,4})(?:[ -]?([lr])[si]?|[apsi])?"
-    r"(?![a-z0-9%]|\.\d| ?(?:cm|mm)\b)"
+    r"(?!(?!1ymph)[a-z0-9%]|\.\d| ?(?:cm|mm)\b)"
 )
 _SIDES = {"l": "left", "r": "right"}
 _WEAK = frozenset({"weak"})
@@ -122,7 +123,7 @@ def _numbers_a_list(text: str, start: int) -> bool:
 def _millimetres(written: str) -> tuple[float, ...]:
     """Every dimension. Of a range or a change ("from 4 x 3 cm to 2 x 1 cm"), those of its end."""
     dimensions: list[float] = []
-    scale = 1.0
+    scale = 10.0 if _ENDS_IN_CM.search(written) else 1.0
     for found in reversed(list(_DIMENSION.finditer(written))):
         scale = 10.0 if found[3] else 1.0 if found[4] else scale
         dimensions.append(round(float(found[2].replace(" ", "").replace(",", ".")) * scale, 2))

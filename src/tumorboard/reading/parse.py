@@ -80,11 +80,11 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
         _read_in_genre(sentence, tracker.genre)
         sizes = read_sizes(text, sentence, newest_first)
         sentence.phrases = split_phrases(sentence.mentions)
-        apply_modes(sentence.phrases)
+        apply_modes(sentence.phrases, sentence.end)
         passage = Passage(sentence, tracker.enter(sentence), [], sizes=sizes)
         passages.append(passage)
         defined_until = _skip_definition(passage, text, defined_until)
-        _leave_out_others(passage)
+        _leave_out_others(passage, passages[-2] if len(passages) > 1 else None)
         _leave_out_nodes_of_a_resection(passage, lexicon.anatomy)
         if not _may_go_on(passage, previous):
             previous = None
@@ -146,16 +146,18 @@ def _introduces(text: str, phrase: Phrase, at: int) -> bool:
     return alone and not bare_group and text[category.end : category.end + 2].lstrip()[:1] in (":", "-")
 
 
-def _leave_out_others(passage: Passage) -> None:
+def _leave_out_others(passage: Passage, before: Passage | None) -> None:
     """From the mention of a relative or another cancer, the sentence is about them until it returns to ours."""
-    if passage.setting.section in _SILENT_SECTIONS:
+    opening = passage.sentence.mentions[0]
+    goes_on = opening.concept == "this" and opening.start <= passage.sentence.start + 1
+    if passage.setting.section in _SILENT_SECTIONS or (goes_on and before and _ends_on_another(before)):
         passage.own = []
     if not any(mention.role is Role.SUBJECT for mention in passage.sentence.mentions):
         return
     kept: list[Phrase] = []
     about: str | None = None
     for phrase in passage.own:
-        other = next((m for m in phrase.mentions if m.role is Role.SUBJECT and m.mode is not Mode.DENIED), None)
+        other = next((m for m in phrase.mentions if _is_another_subject(m)), None)
         if other and other.concept == "patient":
             about = None
         elif other and (other.concept != "family" or _has_illness(passage.sentence, other)):
@@ -191,6 +193,15 @@ def _is_added(label: list[Phrase], node: int) -> bool:
 
 def _names_a_part(phrase: Phrase, anatomy: Anatomy) -> bool:
     return any(m.role is Role.SITE and "part" in anatomy.site[m.concept].facets for m in phrase.mentions)
+
+
+def _is_another_subject(mention: Mention) -> bool:
+    return mention.role is Role.SUBJECT and (mention.mode is not Mode.DENIED or mention.concept == "family")
+
+
+def _ends_on_another(passage: Passage) -> bool:
+    phrases = passage.sentence.phrases
+    return phrases[-1] not in passage.own and any(map(_is_another_subject, passage.sentence.mentions))
 
 
 def _has_illness(sentence: Sentence, relative: Mention) -> bool:

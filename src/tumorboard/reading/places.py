@@ -1,6 +1,7 @@
 """Sites joined to their sides. A composite ("bilateral hilar and 4R") becomes single places."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tumorboard.evidence import Side
 from tumorboard.evidence.anatomy import Anatomy, Site
@@ -35,6 +36,8 @@ class Place:
 def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> None:
     """Keep "L4", "2L" or "#3" as a site only where the rest of its sentence bears that out."""
     mentions = sentence.mentions
+    if tissue:
+        _read_table_row(mentions, anatomy)
     _number_counted_stations(mentions, anatomy)
     weak = [m for m in mentions if m.role is Role.SITE and m.traits & {"weak", "roman", "hash"}]
     if not weak:
@@ -65,13 +68,34 @@ def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> Non
             mention.role = Role.IGNORED
 
 
+def _read_table_row(mentions: list[Mention], anatomy: Anatomy) -> None:
+    """ "4R 2 5" counts nodes: the positive ones cannot be the larger number. "FNA 7" names its station."""
+    cells = [mention for mention in mentions if mention.role not in (Role.SEPARATOR, Role.LINK)]
+    for before, number in pairwise(cells):
+        if before.concept == "needle" and number.values == (7,) and number.concept == "digits" and number is cells[-1]:
+            _make_station(number, anatomy)
+    rows = [cells[at : at + 3] for at in range(0, len(cells), 3)]
+    if cells and all(len(row) == 3 and row[1].concept == row[2].concept == "digits" for row in rows):
+        for station, one, other in rows:
+            if station.concept == "digits":
+                _make_station(station, anatomy)
+            if "numbered" in station.traits:
+                one.role, one.values, one.end = Role.RATIO, tuple(sorted(one.values + other.values)), other.end
+                other.role = Role.IGNORED
+
+
+def _make_station(number: Mention, anatomy: Anatomy) -> None:
+    if name := anatomy.numbered.get(int(number.values[0])):
+        number.role, number.concept, number.traits = Role.SITE, name, frozenset({"numbered"})
+
+
 def _number_counted_stations(mentions: list[Mention], anatomy: Anatomy) -> None:
     """In a list of node counts, the bare number before each count is its station: "7 (0/4), 10 (1/2)"."""
     counts = [index for index, mention in enumerate(mentions) if mention.role is Role.RATIO]
     for index in counts if len(counts) > 1 else ():
         number = next((m for m in reversed(mentions[max(0, index - 2) : index]) if m.role is not Role.LINK), None)
-        if number and number.concept == "digits" and (name := anatomy.numbered.get(int(number.values[0]))):
-            number.role, number.concept, number.traits = Role.SITE, name, frozenset({"numbered"})
+        if number and number.concept == "digits" and number.role is Role.QUANTITY:
+            _make_station(number, anatomy)
 
 
 def find_places(phrases: list[Phrase], anatomy: Anatomy) -> tuple[dict[Phrase, list[Place]], dict[Phrase, Side]]:
@@ -118,7 +142,7 @@ def _places_in(phrase: Phrase, anatomy: Anatomy, waiting: Side | None) -> tuple[
             places[-1].ratio = mention
     if side and places and places[-1].side is None and "midline" not in places[-1].site.facets:
         places[-1].side, side = Side(side.concept), None  # "hilar node on the left"
-    for place, other in zip(places, places[1:], strict=False):
+    for place, other in pairwise(places):
         if place.side is None and "midline" not in place.site.facets and place.family == other.family:
             place.side = other.side  # "upper lobe of the left lung", "hilar (10R)"
     if side and "needs_site" in side.traits:

@@ -20,14 +20,14 @@ _STRUCTURE = frozenset({Role.MODAL, Role.LINK, Role.HINT, Role.IGNORED, Role.HEA
 _CLAIMS = frozenset({Role.RELATION, Role.SPREAD, Role.EFFECT, Role.QUALITY, Role.FLUID, Role.TIME})
 
 
-def apply_modes(phrases: list[Phrase]) -> None:
+def apply_modes(phrases: list[Phrase], end: int) -> None:
     carried = Mode.AFFIRMED
     for index, phrase in enumerate(phrases):
         if carried is not Mode.AFFIRMED and not _continues_list(phrases, index, carried):
             carried = Mode.AFFIRMED
         carried = _govern(phrases, index, carried)
         if phrase.lead == "colon":
-            _answer_label(phrases, index)
+            _answer_label(phrases, index, end)
 
 
 def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
@@ -44,7 +44,11 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
                 )
         elif mention.concept in _MODES:
             sets = _MODES[mention.concept]
-            if _faces_back(mentions, at):
+            if "back" in mention.traits and mode is sets is Mode.DENIED and "verbal" in mentions[at - 1].traits:
+                mode = Mode.AFFIRMED  # "has not resolved"
+            elif "near" in mention.traits:
+                _set([other for other in mentions[at + 1 : at + 3] if other.start <= mention.end + 2], sets)
+            elif _faces_back(mentions, at):
                 _govern_back(phrases, index, at, sets)
             elif mode is Mode.DENIED and sets is Mode.DENIED and at and mentions[at - 1].role is Role.MODAL:
                 mode = Mode.AFFIRMED if mentions[at - 1].end + 1 >= mention.start else mode  # "not free of"
@@ -54,7 +58,7 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
 
 
 def _is_claim(mention: Mention) -> bool:
-    return mention.role in _CLAIMS or "malignant" in mention.traits or "distant" in mention.traits
+    return mention.role in _CLAIMS or not mention.traits.isdisjoint(("malignant", "distant", "abnormal"))
 
 
 def _faces_back(mentions: list[Mention], at: int) -> bool:
@@ -111,6 +115,8 @@ def _continues_list(phrases: list[Phrase], index: int, mode: Mode) -> bool:
         return bool(previous.mentions) and previous.mentions[-1].role is Role.MODAL
     if phrase.lead not in _LISTS:
         return False
+    if phrase.lead != "or" and previous.mentions and "verbal" in previous.mentions[-1].traits:
+        return False  # "is not inflated, ..." denies a word that we do not know, and opens no list
     if phrase.lead == "or" or (headless and _ends_open(previous)):
         return True
     if _stands_alone(phrase):
@@ -134,15 +140,21 @@ def _closed_by_or(phrases: list[Phrase], index: int) -> bool:
     return False
 
 
-def _answer_label(phrases: list[Phrase], index: int) -> None:
+def _answer_label(phrases: list[Phrase], index: int, end: int) -> None:
     """ "Pleural invasion: no". A label claims nothing by itself, so one with no answer is unasserted."""
     first = index - 1
     while first and phrases[first].lead not in ("colon", "turn", "pause"):
         first -= 1
-    label = [mention for phrase in phrases[first:index] for mention in phrase.mentions if _is_claim(mention)]
+    answer = [m for m in phrases[index].mentions if m.role not in (Role.LINK, Role.HINT, Role.IGNORED, Role.HEADING)]
+    is_plain_no = len(answer) == 1 and answer[0].concept == "denied" and answer[0].end + 2 >= end
+    label = [
+        m
+        for phrase in phrases[first:index]
+        for m in phrase.mentions
+        if _is_claim(m) or (is_plain_no and m.role in NOUNS)
+    ]
     if not label or any(mention.role is Role.MODAL for mention in phrases[index - 1].mentions[-1:]):
         return
-    answer = [m for m in phrases[index].mentions if m.role not in (Role.LINK, Role.HINT, Role.IGNORED, Role.HEADING)]
     mode = _mode_of_answer(answer)
     nested = index + 1 < len(phrases) and phrases[index + 1].lead == "colon"
     if mode is Mode.AFFIRMED and not _affirms(phrases[first:index], answer, nested):

@@ -8,6 +8,7 @@ from tumorboard.reading.mention import NO_TRAITS, NOUNS, Mention, Role
 _PART = re.compile(
     r" ?(?:[-*•·●]+ ?)?(?:(?:part|specimen) )?\(?([a-z一二三四五六七八九]|\d\d?)(?:-(?:[a-z]|\d\d?))?(?:\.\)?(?!\d)|\)|:|、(?!\d))"
 )
+_TRAILING_PART = re.compile(r"(?:\d[lr]?|node|lobe) ([a-h])\.$")
 _ENDS_SENTENCE = frozenset({"stop", "line"})
 _OPENS_LABEL = frozenset({Role.SITE, Role.NODE, Role.THING, Role.RELATION, Role.MEASURE, Role.STUDY, Role.HEADING})
 _ANSWERS = frozenset({Role.MODAL, Role.QUALITY, Role.SIZE, Role.RATIO, Role.QUANTITY, Role.BENIGN, Role.STATED})
@@ -48,6 +49,7 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
     run: list[Mention] = []
     colon = -1
     _stop_before_studies(mentions)
+    mentions = _without_unticked(text, mentions)
     for mention in [*mentions, Mention(Role.SEPARATOR, "stop", NO_TRAITS, len(text), len(text))]:
         if mention.start < start:
             continue
@@ -57,6 +59,7 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
                     sentences.append(_sentence(text, start, mention.start, run, part))
                     part = None
                 start, listed = _after_part(text, mention.end)
+                listed = listed or _part_before(text, mention)
                 run, colon, part = [], -1, listed or part
                 continue
             if mention.concept == "colon" and not run and mention.start - start < 3:
@@ -95,7 +98,8 @@ def _with_answers(sentences: list[Sentence]) -> list[Sentence]:
     for sentence in sentences:
         last = joined[-1] if joined else None
         if last and last.mentions and not last.heading and not sentence.part and _is_lone_answer(sentence):
-            if not any(mention.role in _ANSWERS for mention in last.mentions[-2:]):
+            unanswered = not any(mention.role in _ANSWERS for mention in last.mentions[-2:])
+            if unanswered and not any(mention.role is Role.SIZE for mention in last.mentions):
                 colon = Mention(Role.SEPARATOR, "colon", NO_TRAITS, last.end, last.end)
                 last.mentions, last.end = [*last.mentions, colon, *sentence.mentions], sentence.end
                 continue
@@ -106,9 +110,34 @@ def _with_answers(sentences: list[Sentence]) -> list[Sentence]:
 
 def _is_lone_answer(sentence: Sentence) -> bool:
     mentions = sentence.mentions
-    if not mentions or mentions[0].start > sentence.start + 2 or sentence.end - mentions[0].end > 8:
+    if not mentions or mentions[0].start > sentence.start + 2:
+        return False
+    if sentence.end - mentions[0].end > (8 if "answer" in mentions[0].traits else 1):
         return False
     return "answer" in mentions[0].traits or mentions[0].concept in ("denied", "unasserted")
+
+
+def _part_before(text: str, stop: Mention) -> str | None:
+    """In "A. Node 4L B. Node 7", the letter that ends one sentence lists the next."""
+    found = _TRAILING_PART.search(text, max(0, stop.start - 8), stop.end)
+    return found[1] if found else None
+
+
+def _without_unticked(text: str, mentions: list[Mention]) -> list[Mention]:
+    """A form prints every option. Those after an empty box were not chosen."""
+    if not any(mention.concept == "ticked" for mention in mentions):
+        return mentions
+    kept: list[Mention] = []
+    skipping = False
+    for mention in mentions:
+        is_empty_box = mention.concept == "unticked" or text[mention.start : mention.end] == "( )"
+        if is_empty_box or mention.concept in ("ticked", *_ENDS_SENTENCE):
+            skipping = is_empty_box
+            if mention.concept == "ticked" and kept and kept[-1].concept != "colon":
+                kept.append(Mention(Role.SEPARATOR, "stop", NO_TRAITS, mention.start, mention.start))
+        if not skipping:
+            kept.append(mention)
+    return kept
 
 
 def _is_heading(run: list[Mention]) -> bool:

@@ -134,7 +134,7 @@ class SettingTracker:
         if study:
             self.told = Method.IMAGING if "imaging" in study.traits else Method.TISSUE
             return self.told
-        if any("pathology" in mention.traits or mention.role is Role.RATIO for mention in sentence.mentions):
+        if _names_tissue(sentence) or counts_nodes(sentence):
             self.told = carried if carried is Method.TISSUE else None
             return Method.TISSUE
         if carried and any(mention.role in (Role.SITE, Role.NODE) for mention in sentence.mentions):
@@ -144,6 +144,13 @@ class SettingTracker:
 
 def _is_note_word(mention: Mention) -> bool:
     return mention.concept == "genre" and "note" in mention.traits
+
+
+def counts_nodes(sentence: Sentence) -> bool:
+    mentions = sentence.mentions
+    return any(m.role is Role.RATIO for m in mentions) and any(
+        m.role is Role.NODE or "numbered" in m.traits for m in mentions
+    )
 
 
 def _names_tissue(sentence: Sentence) -> bool:

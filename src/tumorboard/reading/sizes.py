@@ -56,7 +56,7 @@ def read_sizes(text: str, sentence: Sentence, newest_first: bool) -> dict[Mentio
             else:  # "2 cm from" relates the tumour to a place, as "abuts" does
                 mention.role, mention.concept = Role.RELATION, "touches"
             last, sense = size, Sense.PRIOR if sense is Sense.PRIOR else Sense.PRESENT
-        elif role in NOUNS:
+        elif role in NOUNS and mention.concept != "stain":
             if not (noun and _hangs_on(mentions, index)):
                 noun = mention
         else:
@@ -119,12 +119,12 @@ def _noun_after(text: str, mentions: list[Mention], index: int, before: Mention 
     for mention in mentions[index + 1 : index + 14]:
         if mention.start - size.end > _REACH:
             break
-        if mention.role in NOUNS:
+        if mention.role in NOUNS and not (owner and mention.start > owner.end + 1):
             owner = mention
             continue
         if owner:
             break
         passes = mention.role in _ATTRIBUTIVE or (mention.role is Role.LINK and (not before or bool(article)))
-        if not passes and not (article and mention.concept in ("comma", "and", "to", "open", "close")):
+        if not passes and not ((article or not before) and mention.concept in ("comma", "and", "to", "open", "close")):
             break
     return owner

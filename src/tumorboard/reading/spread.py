@@ -1,6 +1,7 @@
 """Nodes and metastases."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from tumorboard.evidence import Certainty, Kind, Method, Side
 from tumorboard.evidence.anatomy import Anatomy
@@ -73,7 +74,7 @@ def _sizes_by_place(judged: Judged, places: list[Place], sizes: dict[Mention, Si
             before = [place for place in places if place.mention.start < mention.start]
             after = [place for place in places if place.mention.start > mention.start]
             found.setdefault(after[0] if leading and after else before[-1] if before else None, mention)
-        for place, other in zip(places, places[1:], strict=False):
+        for place, other in pairwise(places):
             if place.name == other.name and (size := found.get(place) or found.get(other)):
                 found[place] = found[other] = size
         return found
@@ -125,6 +126,8 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
         if ratio.values[0] == 0:
             return Certainty.ABSENT
         all_clear = certainty in _NEGATIVE and not (own_ratio and ratio.values[0] < ratio.values[-1])
+        if all_clear and ratio.values[0] < ratio.values[-1]:
+            return Certainty.POSSIBLE  # "four of five are negative"
         return certainty if all_clear else Certainty.DEFINITE
     if signals.spread is None and (judged.passage.setting.describes_specimen or _is_only_a_location(judged)):
         return None  # a list of blocks: "tumour and hilar node"

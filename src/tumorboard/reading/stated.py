@@ -8,14 +8,17 @@ from tumorboard.reading.mention import NO_TRAITS, Mention, Role
 _PREFIX = r"(y ?[pc]|r ?[pc]|[ycpra])?"
 _SUFFIX = r"(?: ?\((?:m|\d|sn|i[+-]|mol[+-]|mi|f)\)|, ?nos\b)?"
 _GAP = r"(?:[ ,;:/.)(，、-]{0,4}(?:\(?\d{1,2} ?/ ?\d{1,2}\)[ ,;]{0,2})?(?:and )?)"
-_T = re.compile(rf"{_PREFIX}t( ?)(is|[1li] ?mi|[0-4lixo](?: ?[abc](?![a-z])|[abc](?=p?n))?){_SUFFIX}")
-_N = re.compile(rf"{_GAP}{_PREFIX}n([ -]?)([0-3liox](?:[abc](?![a-ln-z]))?){_SUFFIX}")
+_T = re.compile(
+    rf"{_PREFIX}t( ?)(is|[1li] ?mi|[1li](?: ?[abc](?![a-z])|[abc](?=[pc]?n))|[0-4lixo](?: ?[ab](?![a-z])|[ab](?=[pc]?n))?){_SUFFIX}"
+)
+_N = re.compile(rf"{_GAP}{_PREFIX}n([ -]?)([0-3liox](?:[ab](?![abd-lnoq-z]))?){_SUFFIX}")
 _M = re.compile(rf"{_GAP}{_PREFIX}m( ?)([1li] ?c[12]|[01liox](?:[abc](?![a-z]))?)")
 _START = re.compile(r"(?<![a-z0-9])(?:y ?[pc]|r[pc]|[ycpra]|tnm[pc]?)?(?:t ?[0-4lixo]|[nm][0-3lixo])")
 _WORD_FOLLOWS = re.compile(r" (?!stage|p[a-z]{2}\b|[a-z]\d)[a-z]{3}")
 _GROUP = re.compile(r"[ :]{0,3}(?:group(?:ing)?[ :]{0,3})?(iv|[il]{1,3}|[0-4])(?: ?([abc])([123])?)?(?![a-z0-9/]|\.\d)")
 _GROUP_BEFORE = re.compile(r"(?<![a-z])(iv|i{1,3}|[ⅰⅱⅲⅳ])([abc])?([123])? ?$")
 _COLUMNS = re.compile(r"\(n\)[. ]{1,2}\(m\)")
+_FIELD = re.compile(r"\b([cp]?)([tnm]) (?:stage|category) ?[:=] ?([0-4x][abc]?)\b")
 _ROW = re.compile(r"(?<![\w/])([1-4][abc]?)[. ]{1,2}([0-3xo])[. ]{1,2}([01xo][ab]?)(?![. ]{0,2}[\dxo]\b|\w)")
 _NUMERALS = {"1": "I", "2": "II", "3": "III", "4": "IV", "ⅰ": "I", "ⅱ": "II", "ⅲ": "III", "ⅳ": "IV"}
 _MISREAD = str.maketrans("lio", "110", " ")
@@ -45,7 +48,10 @@ def read_stated(text: str) -> Iterator[Mention]:
 
 
 def read_tabulated(text: str) -> Iterator[Mention]:
-    """A table that OCR has flattened: the headings "(T) (N) (M)", and some way after them a row of digits."""
+    """Digits with no letter: "T stage: 3", or a table that OCR has flattened, the headings "(T) (N) (M)", and some way after them a row of digits."""
+    for field in _FIELD.finditer(text) if " stage" in text or " category" in text else ():
+        traits = frozenset({field[2], f"@{field[1]}"} if field[1] else {field[2]})
+        yield Mention(Role.STATED, _spelling(field[2], field[3]), traits, *field.span())
     headings = _COLUMNS.search(text)
     row = headings and _ROW.search(text, headings.end(), headings.end() + 250)
     for column, axis in enumerate("tnm", 1) if row else ():

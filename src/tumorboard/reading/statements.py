@@ -5,6 +5,7 @@ is a comment on what came before: "..., 3 cm, consistent with metastasis".
 """
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from tumorboard.evidence import Side
 from tumorboard.reading.mention import Mention, Mode, Role
@@ -63,7 +64,7 @@ def gather(
             bare[-1].core += piece.core
         else:
             _settle_list(statements, bare, piece)
-            subject = _subject(statements, piece) or previous
+            subject = _subject(statements, piece) or (previous if piece.head or not places else None)
             if statements and _locates(piece, statements[-1]):
                 _absorb(statements[-1], piece)
             elif subject and _is_comment(
@@ -83,7 +84,12 @@ def _head_of(phrase: Phrase, places: list[Place]) -> Mention | None:
     if len(heads) > 1 and heads[0].role is Role.RELATION:
         # "Tumour invades a hilar node" is about the node, and "infiltrating carcinoma" about the carcinoma.
         invaded_node = heads[1].role is Role.NODE and heads[0].concept == "invades"
-        if invaded_node or (heads[1].role is Role.LESION and all(place.family == "part" for place in places)):
+        beside = (
+            heads[0].concept == "touches" and heads[0].start < heads[1].start and places and places[0].family == "part"
+        )
+        if invaded_node or (
+            heads[1].role is Role.LESION and (beside or all(place.family == "part" for place in places))
+        ):
             return heads[1]
     return heads[0] if heads else None
 
@@ -213,14 +219,16 @@ def _locates(piece: Statement, lesion: Statement) -> bool:
     if piece.lead != "with" or not piece.places or lesion.places or lesion.role is not Role.LESION:
         return False
     head = piece.head
-    if head and not (head.role in (Role.THING, Role.BENIGN) or "uptake" in head.traits):
-        return False
-    return any(m.concept == "in" and m.start < piece.places[0].mention.start for m in piece.core)
+    if head is None:
+        return True
+    return (head.role in (Role.THING, Role.BENIGN) or "uptake" in head.traits) and head.start < piece.places[
+        0
+    ].mention.start
 
 
 def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bool:
     head = piece.head
-    if piece.places or any(mention.traits & _ELSEWHERE or mention.role is Role.EFFECT for mention in piece.core):
+    if piece.places or any(_points_elsewhere(mention, head) for mention in piece.core):
         return False
     if head is None:
         return (
@@ -242,12 +250,21 @@ def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bo
     return _is_verdict(piece, subject)
 
 
+def _points_elsewhere(mention: Mention, head: Mention | None) -> bool:
+    """ "No other nodes", "distant uptake"; not "2 cm (the remainder is scar)"."""
+    if "other" in mention.traits and "anywhere" not in mention.traits:
+        return head is not None and mention.start < head.start
+    return mention.role is Role.EFFECT or bool(mention.traits & _ELSEWHERE)
+
+
 def _is_verdict(piece: Statement, subject: Statement) -> bool:
     """Whether a lesion with no place of its own says what the subject is, rather than being a second thing."""
     head = piece.head
     assert head
     if piece.lead == "colon" or subject.head is None or "invasive_part" in head.traits:
         return True
+    if subject.role is Role.THING and head.role is Role.LESION and head.mode is Mode.AFFIRMED:
+        return False  # what was found in the specimen
     if head.mode is Mode.DENIED:
         sampled = subject.is_nodal or subject.role is Role.BENIGN
         return (sampled and piece.lead != "turn") or piece.lead == ""
@@ -274,8 +291,13 @@ def _comment(statements: list[Statement], subject: Statement, piece: Statement) 
     subject.comments += piece.core
     if subject in statements:
         subject.side = subject.side or piece.side
-    if piece.head and subject.head is None and piece.head.role is not Role.THING:
-        subject.head = piece.head
+    if (
+        piece.head
+        and subject.head is None
+        and piece.head.role is not Role.THING
+        and (piece.role is not Role.RELATION or piece.head.asserted)
+    ):
+        subject.head, subject.open_list = piece.head, not subject.places
     if subject.places and any(mention.role is Role.QUALITY or mention.role in _RANK for mention in piece.core):
         subject.open_list = False
     subject.labelled = subject.labelled or (piece.labelled and piece.head is None and subject in statements)
@@ -323,7 +345,7 @@ def _share_predicates(statements: list[Statement]) -> None:
             start = after.places[0].mention.start if after.places else after.head.start if after.head else 0
             shared = [m for m in (*after.core, *after.comments) if m.start > start and _is_shared(m, statement, after)]
             statement.comments += shared
-    for before, statement in zip(statements, statements[1:], strict=False):
+    for before, statement in pairwise(statements):
         if before.role is statement.role and statement.lead in (*_LISTS, "comma") and not _says_anything(statement):
             end = before.head.start if before.head else 0
             statement.comments += [m for m in before.core if m.start < end and m.role in (Role.QUALITY, Role.SPREAD)]

@@ -58,7 +58,7 @@ class _Topic:
         self.answered = False
         self.age = 0  # sentences since the label
         self.specimens: list[Statement] = []
-        self.cavity: list[Place] = []
+        self.fluid: Statement | None = None
         self.parts: dict[str, Statement] = {}
         self.part: str | None = None
         self.abdominal = self.resected = self.unplaced = False
@@ -83,7 +83,9 @@ class _Topic:
             elif tissue or sentence.heading.concept in ("region", "abdomen"):
                 self.label = self.only_specimen if tissue else None
         if sentence.part and tissue:
-            listed_under_label = self.label and not self.answered and self.label not in self.parts.values()
+            listed_under_label = (
+                self.label and self.label.labelled and not self.answered and self.label not in self.parts.values()
+            )
             if not listed_under_label:
                 self.label, self.answered = self.parts.get(sentence.part, self.only_specimen), False
                 self.age = 0
@@ -102,7 +104,11 @@ class _Topic:
         if unplaced and tissue and judged.nodal and statement.head is None and judged.certainty is Certainty.DESCRIBED:
             judged.certainty = Certainty.DEFINITE  # "Nodes involved: 2", and then their stations
         if statement.role is Role.FLUID:
-            judged.places = self.cavity = statement.places or self.cavity  # "the fluid" is the last one named
+            self.fluid = statement if statement.places else self.fluid
+            judged.places = self.fluid.places if self.fluid else []  # "the fluid" is the last one named
+        elif self.fluid and self._is_cytology_of_fluid(judged):
+            judged.places, judged.label = self.fluid.places, self.fluid
+            return
         if statement.role is Role.RELATION:
             if tissue and not statement.places and self.label and self.label.is_nodal and not self.answered:
                 self._lend(judged)
@@ -120,6 +126,14 @@ class _Topic:
     def _is_same_specimen(self, judged: Judged) -> bool:
         """ "Level 7; biopsy:" is one label, and "Diagnosis:" no other specimen if there is but one."""
         return self.only_specimen is not None or (judged.passage.setting.study is not None and self.age == 1)
+
+    def _is_cytology_of_fluid(self, judged: Judged) -> bool:
+        """A note drains an effusion, and a few sentences on gives "the cytology"."""
+        passage, statement = judged.passage, judged.statement
+        if passage.setting.genre is not Genre.NOTE or statement.role not in (Role.LESION, Role.SPREAD):
+            return False
+        cytology = any("cytology" in mention.traits for mention in passage.sentence.mentions)
+        return cytology and not any(other.places for other in passage.statements)
 
     def _lend(self, judged: Judged) -> None:
         assert self.label

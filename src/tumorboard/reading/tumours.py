@@ -47,6 +47,13 @@ def read_tumour(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) ->
     traits = signals.traits & _KEPT_TRAITS
     if signals.several or (statement.head and "plural" in statement.head.traits):
         traits |= {"several"}
+    head = statement.head
+    if head and not any("other" in m.traits and m.start < head.start for m in statement.core):
+        traits -= {"other"} if certainty is not Certainty.ABSENT else set()
+    if signals.spread in (Mode.AFFIRMED, Mode.PROBABLE):
+        traits |= {"metastatic"}
+    if head and "residual" in head.traits:
+        traits |= {"residual"}
     if "separate" in traits and not _is_called_separate(judged):
         traits -= {"separate"}
     if signals.quiet:
@@ -63,7 +70,7 @@ def read_tumour(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) ->
         traits |= {"recalled"}  # "right lung cancer, after surgery"
     for site, side in locations:
         lesion = " ".join(filter(None, (side, site))) or None
-        if site or side or role or certainty is not Certainty.ABSENT:
+        if site or side or role or "residual" in traits or certainty is not Certainty.ABSENT:
             count = int(signals.number) if signals.number else None
             draft = Draft(Kind.TUMOUR, judged.passage, start, end, value=role, certainty=certainty, count=count)
             draft.size_mm, draft.traits = largest, traits
@@ -123,7 +130,9 @@ def _own_sizes(judged: Judged, sizes: dict[Mention, Size]) -> Iterator[Size]:
     statement = judged.statement
     if judged.signals.traits & {"with_collapse"}:
         return
-    for mention in (*statement.core, *statement.comments):
+    words = (*statement.core, *statement.comments)
+    owned = [mention for mention, size in judged.passage.sizes.items() if size.owner in words and mention not in words]
+    for mention in (*words, *owned):
         size = sizes.get(mention) if mention.role is Role.SIZE else None
         if size and size.sense is Sense.PRESENT and mention.mode not in (Mode.DENIED, Mode.UNASSERTED):
             follows_head = statement.head is not None and mention.start > statement.head.start

@@ -62,9 +62,12 @@ def read_signals(statement: Statement) -> Signals:
 def _is_background(benign: Mention, statement: Statement) -> bool:
     """ "A mass within the fibrosis" is not called fibrosis."""
     head = statement.head
-    if benign.role is not Role.BENIGN or not head or head.role is not Role.LESION or benign not in statement.core:
+    if not head or head.role is not Role.LESION or benign not in statement.core or "uptake" in head.traits:
         return False
-    return abs(head.start - benign.end) > 2 and benign.start - head.end not in range(12)
+    if benign.start < head.start:
+        return benign.role is Role.BENIGN and head.start - benign.end > 2
+    between = [m for m in statement.core if head.end <= m.start < benign.start]
+    return bool(between) and any(m.concept == "in" for m in between) and not any(m.role is Role.MODAL for m in between)
 
 
 def _note_quality(signals: Signals, quality: Mention) -> None:
@@ -106,6 +109,8 @@ def judge(statement: Statement, signals: Signals) -> Certainty | None:
     benign = signals.benign in (Mode.AFFIRMED, Mode.PROBABLE)
     if head and head.mode is Mode.POSSIBLE and not benign and signals.malignant is not Mode.PROBABLE:
         return Certainty.POSSIBLE
+    if benign and signals.malignant and "versus" in signals.traits:
+        return Certainty.POSSIBLE
     if signals.malignant is Mode.AFFIRMED and not (signals.doubt and signals.spread is None):
         return Certainty.DEFINITE
     if signals.malignant is Mode.PROBABLE:
@@ -117,7 +122,8 @@ def judge(statement: Statement, signals: Signals) -> Certainty | None:
     if signals.malignant is Mode.DENIED:
         return Certainty.ABSENT
     if signals.abnormal in (Mode.AFFIRMED, Mode.PROBABLE):
-        if signals.malignant is None and any(m.concept == "probable" for m in statement.comments):
+        explained = signals.malignant is None and any(m.concept == "probable" for m in statement.comments)
+        if explained and not statement.is_nodal and head and "uptake" in head.traits:
             return Certainty.BENIGN  # "in keeping with" something that is no word for cancer
         return Certainty.SUGGESTIVE
     if (signals.clear and not _is_measured(statement)) or signals.abnormal is Mode.DENIED:

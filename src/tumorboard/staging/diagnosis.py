@@ -28,6 +28,8 @@ def why_not_staged(findings: Sequence[Finding], anatomy: Anatomy, vouched: bool)
     named = [f for f in findings if f.kind is Kind.DIAGNOSIS and f.site == organ and f.counts]
     lesions = [f for f in findings if f.kind is Kind.TUMOUR and f.certainty not in NEGATIVE]
     called = [f for f in lesions if f.site and f.certainty in CALLED and f.value != "spread"]
+    if other_cancers(findings, anatomy):
+        called = [f for f in called if "metastatic" not in f.traits]
     rivals = [f for f in other_cancers(findings, anatomy) if "past" not in f.traits]
     proven = [f for f in rivals if f.method is Method.TISSUE and f.authority >= Authority.BODY]
     own_tissue = any(f.method is Method.TISSUE for f in (*named, *called)) or (

@@ -48,6 +48,12 @@ def _stage_episode(episode: Episode, place: Location | None, rules: Rules, deriv
     findings, anatomy, edition = episode.findings, rules.anatomy, rules.edition
     early = rules.tables.early if edition.by_invasive_size else None
     primary, rivals = describe_primary(findings, place, anatomy, early) if place else (None, [])
+    if (
+        episode.prefix == "yp"
+        and primary
+        and not any(f.kind is Kind.SIZE and f.phase is Phase.RESECTION for f in findings)
+    ):
+        primary = replace(primary, size_mm=None)  # the size before treatment is not the size that was left
     extent = find_extent(findings, place, primary, anatomy)
     met = rules.highest(primary, [fact for fact in extent if not fact.doubtful])
     claims = {

@@ -67,7 +67,7 @@ def _now(earlier: list[Finding], later: list[Finding]) -> Episode:
         local = [
             f
             for f in local
-            if "recalled" not in f.traits
+            if (_is_first_hand(f) or f.size_mm)
             and (f.kind is not Kind.TUMOUR or f.size_mm or f.certainty is not Certainty.DESCRIBED)
         ]
         local = [f for f in local if f.site or f.size_mm or f.kind is not Kind.TUMOUR]

@@ -143,13 +143,15 @@ def _is_second_lesion(tumour: Finding, place: Location | None, primary: Fact | N
         return "central" not in tumour.traits
     if tumour.certainty in NEGATIVE:
         return tumour.value == "spread" or bool(tumour.traits & {"separate", "other"})
+    if tumour.phase is Phase.RESECTION and tumour.certainty in CALLED and (tumour.count or 0) > 1:
+        return True  # several foci, and nothing said of how they are related
     is_itself = primary is not None and tumour.size_mm is not None and abs(tumour.size_mm - (primary.size_mm or 0)) < 1
     return (tumour.value == "spread" or "separate" in tumour.traits) and not is_itself
 
 
 def _relation(group: list[Finding], place: Location | None, anatomy: Anatomy) -> str:
     first = group[0]
-    if all("same_part" in f.traits for f in group if f.counts) and any(f.counts for f in group):
+    if place and place.part is None and any("same_part" in f.traits for f in group):
         return "same_part"
     if place is None or place.side is None:
         return (
@@ -176,8 +178,13 @@ def _vague_relation(group: list[Finding], groups: list[list[Finding]], relations
 
 def _nodes(findings: list[Finding], side: Side | None, anatomy: Anatomy) -> Iterator[Fact]:
     sampled = [f for f in findings if f.phase is Phase.RESECTION and f.method is Method.TISSUE]
-    if sampled:  # the dissection speaks for every station that a scan only suspected
-        findings = [f for f in findings if f.method is Method.TISSUE]
+    if sampled:  # the dissection decides; a node that a scan was sure of, and that was left in, stays a question
+        unsampled = [
+            replace(f, certainty=Certainty.POSSIBLE)
+            for f in findings
+            if f.method is not Method.TISSUE and f.certainty is Certainty.DEFINITE
+        ]
+        findings = [f for f in findings if f.method is Method.TISSUE] + unsampled
     claims = [f for f in standing(findings, anatomy) if f.certainty is not Certainty.DESCRIBED]
     if side is None:
         side = _commonest_side(claims)

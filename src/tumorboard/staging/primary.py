@@ -81,7 +81,9 @@ def describe_primary(
     own = [f for f in findings if f.kind in (Kind.TUMOUR, Kind.SIZE) and place.holds(f, anatomy.organ)]
     tumours = [f for f in own if f.kind is Kind.TUMOUR and f.certainty not in _GONE and f.value != "spread"]
     sizes = [f for f in own if f.kind is Kind.SIZE]
-    sizes = [f for f in sizes if not f.traits & {"several", "other"}] or [f for f in sizes if f.value == "invasive"]
+    sizes = [f for f in sizes if not f.traits & {"several", "other"}] or [
+        f for f in sizes if f.value == "invasive" or f.phase is Phase.RESECTION
+    ]
     if not tumours and not sizes:
         return None, []
     placed = {f.document for f in sizes if f.site and f.value == "whole"}  # a scan's unplaced lesion may be anywhere

@@ -22,15 +22,29 @@ def _shown(value: str, why: str, findings: list[Finding]) -> Claim[str]:
 
 def _scan_of_tumour(findings: Sequence[Finding]) -> Finding | None:
     """A cross-sectional study that describes the tumour has looked at the nodes and beyond."""
-    studies = {f.value for f in findings if f.kind is Kind.STUDY and f.method is Method.IMAGING}
-    if studies and not studies & _CROSS_SECTIONAL:
+    studies = [f for f in findings if f.kind is Kind.STUDY]
+    scanned = {f.document for f in studies if f.value in _CROSS_SECTIONAL}
+    if not scanned and any(f.method is Method.IMAGING for f in studies):
         return None
-    seen = [f for f in findings if f.kind in (Kind.SIZE, Kind.TUMOUR) and f.method is Method.IMAGING]
-    needles = {f.document for f in findings if f.kind is Kind.STUDY and f.value == "needle" and "title" in f.traits}
-    return next((f for f in seen if f.document not in needles), None)  # a scan to guide a needle surveys nothing
+    needles = {
+        f.document for f in studies if f.value == "needle" and "title" in f.traits
+    }  # such a scan surveys nothing
+    resected = any(f.phase is Phase.RESECTION for f in findings)
+    for finding in findings:
+        describes = finding.kind is Kind.SIZE or (finding.kind is Kind.TUMOUR and finding.side is not None)
+        imaged = finding.method is Method.IMAGING or (
+            finding.method is Method.CLINICAL and finding.kind is Kind.SIZE and finding.document in scanned
+        )
+        hearsay = resected and finding.authority is Authority.SECOND_HAND
+        if describes and imaged and not hearsay and finding.document not in needles:
+            return finding
+    return None
 
 
 def silent_t(findings: Sequence[Finding], primary: Fact | None, removed: bool, anatomy: Anatomy) -> Claim[str]:
+    gone = [f for f in findings if "residual" in f.traits and f.certainty in NEGATIVE and "pretreated" in f.traits]
+    if gone:
+        return _shown("T0", "no tumour remains in the resected specimen", gone)
     if primary:
         return Claim("TX", Status.UNKNOWN, "the tumour is described, but its size is not given", primary.evidence)
     clear = [f for f in findings if f.kind is Kind.TUMOUR and f.certainty in NEGATIVE and f.value != "spread"]
