@@ -22,7 +22,9 @@ _ENDS_IN_CM = re.compile(rf"(?:{_CM})$")
 _RATIO = re.compile(r"([0o]|\d{1,2}) ?/ ?(\d{1,2}|[a-z]{4,8}\b)(?![\d/%]|\.\d)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _DIGITS = re.compile(r"\.?\d+")
-_SIDED_STATION = re.compile(r"(1[0-4]|[1-9])(?: ?([lr])[si]?|[apsi])?(?![a-z0-9]|\.\d)( ?[组区站])?")
+_SIDED_STATION = re.compile(
+    r"(1[0-4]|[1-9])(?: ?([lr])[si]?|(?<=3)[ap]|(?<=11)[si])?(?![a-z0-9]|\.\d)( ?(?:[组区站]|zone|group))?"
+)
 _LETTER_FIRST = re.compile(r"([lr])(1[0-4]|[1-9])(?![a-z0-9]|\.\d)|([ctds])(1[0-2]|[1-9])(?![a-z0-9]|\.\d)")
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "x": 10, "xi": 11}
 _ROMAN |= {"xii": 12, "xiii": 13, "xiv": 14}

@@ -63,7 +63,8 @@ def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> Non
         else:
             letter_first = not mention.traits & {"left"} and mention.concept != anatomy.numbered.get(2)
             keep = (nodal and not bony) or (tissue and not bony and (letter_first or "left" in mention.traits))
-            keep = keep and (nodal or bool(mention.traits & {"left", "right"}))
+            labelled = any(m.concept == "colon" or m.role in (Role.STUDY, Role.RATIO) for m in mentions)
+            keep = keep and (nodal or labelled) and (nodal or bool(mention.traits & {"left", "right"}))
         if not keep:
             mention.role = Role.IGNORED
 

@@ -20,7 +20,9 @@ _WORD = re.compile(r"[a-z]{0,20}")
 _NEW_ITEM = re.compile(r"[-*•·●▪■>#]+ |\(?[a-z0-9]{1,2}[.)、]\D|[\[①-⑳]|[^\W\d][^\n.:;,，。()]{0,45}:")
 _COLUMNS = re.compile(r"[^\s.](?: {3}|\t|\u3000|\s?\|)")
 _JOINED_BY_STOPS = re.compile(r"(?:,| of| the| and| is| for| not| with| or)\.\s|\.\s(?:cm|mm|of|and|is|are)\b")
+_TWO_PHRASES = re.compile(r"[\u4e00-\u9fff]{3} [\u4e00-\u9fff]{2}")
 _FULL_LINE = 0.8
+_NARROW = 16
 _NEIGHBOURS = 400  # characters on either side whose longest line shows the width of the page
 
 
@@ -81,7 +83,7 @@ class _Page:
         self.text = text
         self.words: Layout = lexicon.layout
         self.known = lexicon.by_form
-        self.joined_by_stops = len(_JOINED_BY_STOPS.findall(text)) > len(text) // 3000
+        self.joined_by_stops = len(_JOINED_BY_STOPS.findall(text)) >= 2
         self.widths: dict[int, int] = {}
 
     def word_before(self, start: int) -> str:
@@ -97,7 +99,9 @@ class _Page:
         if before in words.abbreviations or before.endswith(","):
             return True
         if not self.joined_by_stops:
-            return False
+            after = self.word_after(end)
+            cut_size = before == "x" and self.text[end : end + 1].isdigit()
+            return before in ("not", "of", "the") or after in ("cm", "mm") or (before, after) == ("neg", "for") or cut_size
         if before == "x" or before == "a":  # also "level X." and "specimen A."
             return self.text[end : end + 1].isdigit()
         if before in words.never_last:
@@ -105,7 +109,7 @@ class _Page:
         if before in words.seldom_last and not self.ends_a_field(start - len(before), end):
             return True
         after = self.word_after(end)
-        return after in words.never_first or after in words.seldom_first
+        return after in words.never_first or (after in words.seldom_first and not _NEW_ITEM.match(self.text, end))
 
     def ends_a_field(self, word: int, end: int) -> bool:
         """ "Invasion: no", and then another label or item."""
@@ -120,7 +124,9 @@ class _Page:
         if before in words.never_last or text[start - 1] in ",，、(:" or text[end] in ",，、。):;":
             return True
         line = text[max(0, start - 200) : start].rpartition("\n")[2]
-        if _NEW_ITEM.match(text, end) and (":" in line or not after or len(after) < 3):
+        if self.is_narrow(start, end, line):
+            return True
+        if _NEW_ITEM.match(text, end) and after not in words.never_first and (":" in line or not after or len(after) < 3):
             return False
         if after in words.never_first or (
             before in words.seldom_last and not self.ends_a_field(start - len(before), end)
@@ -132,6 +138,12 @@ class _Page:
             return _width(line) > _FULL_LINE * self.page_width(start) / 2  # prose that stops short of its punctuation
         next_word = text[end : end + 30].split(None, 1)[0] if text[end].isascii() else text[end]
         return _width(line) + 1 + _width(next_word) > _FULL_LINE * self.page_width(start)
+
+    def is_narrow(self, start: int, end: int, line: str) -> bool:
+        """With a word or two on each line, a line end means nothing."""
+        lines = self.text[max(0, start - len(line) - 30) : end + 40].splitlines()[1:-1]
+        short = len(lines) >= 3 and all(each and (len(each) <= _NARROW or " " not in each.strip()) for each in lines)
+        return short and line.isascii() and (self.page_width(start) <= 2 * _NARROW or not any(" " in each.strip() for each in lines))
 
     def page_width(self, position: int) -> int:
         block = position // _NEIGHBOURS
@@ -150,7 +162,8 @@ class _Page:
         text = self.text
         before, after = text[max(0, start - 1) : start], text[end : end + 1]
         if is_chinese(before) and is_chinese(after):
-            return ""
+            between_phrases = end - start == 1 and text[start] == " " and _TWO_PHRASES.match(text, max(0, start - 3))
+            return "，" if between_phrases else ""  # terse notes use a space for a comma
         if runs_on and (before == "-" or any(map(is_chinese, text[max(0, start - 10) : start]))):
             return ""
         return " "

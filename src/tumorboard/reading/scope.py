@@ -37,7 +37,7 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
         if mention.role is Role.LINK and mention.concept in ("open", "close"):
             outside, mode = (mode, mode) if mention.concept == "open" else (outside, outside)
         elif mention.role is not Role.MODAL:
-            mention.mode = mode
+            mention.mode = mode if mention.mode is Mode.AFFIRMED else mention.mode
             if mention.concept == "clear" and "answer" in mention.traits and mode is Mode.AFFIRMED:
                 _set(
                     [other for other in mentions[:at] if other.role is not Role.SITE and _is_claim(other)], Mode.DENIED
@@ -52,9 +52,14 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
                 _govern_back(phrases, index, at, sets)
             elif mode is Mode.DENIED and sets is Mode.DENIED and at and mentions[at - 1].role is Role.MODAL:
                 mode = Mode.AFFIRMED if mentions[at - 1].end + 1 >= mention.start else mode  # "not free of"
-            elif mode not in _STRONG or sets is Mode.AFFIRMED or (mode is inherited and at == 0):
+            elif _gives_way(mode, sets) or (mode is inherited and at == 0 and phrases[index].lead):
                 mode = sets
     return mode
+
+
+def _gives_way(mode: Mode, sets: Mode) -> bool:
+    """ "No finding suspicious for" stays a denial, and "may represent" a doubt."""
+    return sets is Mode.AFFIRMED or (mode not in _STRONG and (mode, sets) != (Mode.POSSIBLE, Mode.PROBABLE))
 
 
 def _is_claim(mention: Mention) -> bool:

@@ -51,7 +51,7 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
     _stop_before_studies(mentions)
     mentions = _without_unticked(text, mentions)
     for mention in [*mentions, Mention(Role.SEPARATOR, "stop", NO_TRAITS, len(text), len(text))]:
-        if mention.start < start:
+        if mention.start < start and mention.role is not Role.STATED:
             continue
         if mention.role is Role.SEPARATOR:
             if mention.concept in _ENDS_SENTENCE or len(run) > _LONGEST_SENTENCE:

@@ -94,6 +94,10 @@ def _node_certainty(judged: Judged, place: Place | None, size: Mention | None) -
     if certainty is None:
         return None
     ratio = (place.ratio if place else None) or signals.ratio
+    if place and place.mention.mode is Mode.DENIED and not ratio and len(judged.places) > 1 and certainty in _CALLED:
+        return Certainty.ABSENT  # "positive in 4R and not in 7"
+    if setting.describes_specimen and signals.spread is None:
+        ratio = None
     if setting.method is Method.TISSUE or (
         ratio and setting.method is Method.CLINICAL and judged.statement.role is Role.NODE
     ):

@@ -43,6 +43,8 @@ def read_stated(text: str) -> Iterator[Mention]:
                 and (not prefix or prefix in "ra" or category[0] in ("cm1", "cm0", "pm1"))
             ):
                 traits.add("weak")
+            if len(found) > 1:
+                traits.add("@whole")
             first = category.start(1) if prefix else category.start(2) - 1
             yield Mention(Role.STATED, _spelling(axis, category[3]), frozenset(traits), first, category.end())
 
@@ -56,7 +58,7 @@ def read_tabulated(text: str) -> Iterator[Mention]:
     row = headings and _ROW.search(text, headings.end(), headings.end() + 250)
     for column, axis in enumerate("tnm", 1) if row else ():
         assert row
-        yield Mention(Role.STATED, _spelling(axis, row[column]), frozenset({axis, "@tabulated"}), *row.span(column))
+        yield Mention(Role.STATED, _spelling(axis, row[column]), frozenset({axis, "@tabulated"}), *row.span())
 
 
 def group_beside(text: str, word: Mention) -> Mention | None:
@@ -100,7 +102,7 @@ def _is_no_word(found: list[tuple[str, re.Match[str]]]) -> bool:
         return False
     axis, first = found[0]
     prefix, spaced, value = first[1] or "", first[2], first[3]
-    if value == "o" and axis == "t" and "p" not in prefix:
+    if value in "o0" and axis == "t" and "y" not in prefix and (len(found) == 1 or (value == "o" and not prefix)):
         return False
     if len(found) > 1:
         return axis == "t" or bool(prefix) or value[0].isdigit() or found[1][1][3] in ("0", "1", "x")

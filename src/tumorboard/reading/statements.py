@@ -98,7 +98,9 @@ def _is_predicated(piece: Statement) -> bool:
     """Whether something is said after its places: "Station 7 is negative", "liver normal"."""
     start = piece.places[0].mention.start if piece.places else 0
     for mention in piece.core:
-        if mention.start >= start and (mention.role is Role.QUALITY or "back" in mention.traits):
+        if "answer" in mention.traits or (
+            mention.start >= start and (mention.role is Role.QUALITY or "back" in mention.traits)
+        ):
             return True
     return False
 

@@ -10,7 +10,7 @@ from tumorboard.evidence import Certainty, Kind, Method, Phase
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.parse import Parsed, Passage
-from tumorboard.reading.setting import Genre
+from tumorboard.reading.setting import Genre, counts_nodes
 
 Read = tuple[Parsed, list[Draft]]
 _RECALLED = frozenset({"recalled"})
@@ -81,7 +81,7 @@ def _cues_of(parsed: Parsed, drafts: list[Draft]) -> _Cues:
         if draft.kind is Kind.STUDY and draft.value == "resection":
             cues.resection = True
         elif draft.kind is Kind.STATED and draft.site == "t":
-            cues.resection |= any("p" in prefix for prefix in draft.traits) and parsed.genre is not Genre.IMAGING
+            cues.resection |= bool(draft.traits & {"p", "yp"}) and parsed.genre is not Genre.IMAGING
             cues.treated |= any("y" in prefix for prefix in draft.traits)
         elif draft.kind is Kind.TREATMENT and draft.certainty is Certainty.DEFINITE and draft.value != "surgery":
             cues.treated |= parsed.genre is not Genre.PATHOLOGY
@@ -98,6 +98,10 @@ def _cues_of(parsed: Parsed, drafts: list[Draft]) -> _Cues:
             or (named and stated)
         )
     return cues
+
+
+def _is_a_field(passage: Passage) -> bool:
+    return any("label" in mention.traits for mention in passage.sentence.mentions)
 
 
 def _note_cue(cues: _Cues, mention: Mention, genre: Genre) -> None:
@@ -135,7 +139,9 @@ def _place_note(parsed: Parsed, drafts: list[Draft], cues: _Cues, late: bool, tr
         phases[passage] = phase
     for draft in drafts:
         draft.phase = phases[draft.passage]
-        stated_after_surgery = draft.kind is Kind.STATED and any("p" in prefix for prefix in draft.traits)
+        if draft.kind is Kind.STATED and not any(prefix[0] in "yr" for prefix in draft.traits):
+            draft.phase = Phase.BASELINE  # a stage with no y or r is the first one, wherever it is retold
+        stated_after_surgery = draft.kind is Kind.STATED and bool(draft.traits & {"p", "yp"})
         sampled = (draft.method or draft.passage.setting.method) is Method.TISSUE
         if cues.resection and (stated_after_surgery or (sampled and draft.phase is Phase.BASELINE)):
             draft.phase = Phase.RESECTION

@@ -61,7 +61,7 @@ class _Topic:
         self.fluid: Statement | None = None
         self.parts: dict[str, Statement] = {}
         self.part: str | None = None
-        self.abdominal = self.resected = self.unplaced = False
+        self.abdominal = self.cut_up = self.resected = self.unplaced = False
 
     @property
     def only_specimen(self) -> Statement | None:
@@ -74,6 +74,7 @@ class _Topic:
         sentence, tissue = passage.sentence, passage.setting.method is Method.TISSUE
         self.part = sentence.part
         self.age += 1
+        self.cut_up |= any("margin" in mention.traits for mention in sentence.mentions)
         if passage.setting.genre is Genre.NOTE and not (self.label and self.label.labelled and not self.answered):
             self.label = None
         if sentence.heading:
@@ -173,6 +174,13 @@ class _Topic:
             return False
         if tissue and _is_part(label):
             return True
+        if (
+            label.is_nodal
+            and self.age
+            and any(mention.role is Role.SIZE for mention in statement.comments)
+            and signals.spread is None
+        ):
+            return False  # a measured tumour, some way after "nodes" in a list of specimens
         if signals.traits & {"primary", "invasive_part"} and not (alone and "cancer" in signals.traits):
             return False
         spread = signals.spread is not None and signals.spread is not Mode.DENIED
@@ -183,6 +191,7 @@ class _Topic:
                 "answer" in m.traits or m.concept == "benign" for m in statement.core
             ):
                 return tissue and alone
+            alone = alone and not self.cut_up
             return tissue and (
                 alone or (not self.answered and (close or spread)) or (spread and close and label.labelled)
             )

@@ -31,6 +31,7 @@ def why_not_staged(findings: Sequence[Finding], anatomy: Anatomy, vouched: bool)
     if other_cancers(findings, anatomy):
         called = [f for f in called if "metastatic" not in f.traits]
     rivals = [f for f in other_cancers(findings, anatomy) if "past" not in f.traits]
+    suspect = any(f.side and f.value != "spread" and "metastatic" not in f.traits for f in lesions)
     proven = [f for f in rivals if f.method is Method.TISSUE and f.authority >= Authority.BODY]
     own_tissue = any(f.method is Method.TISSUE for f in (*named, *called)) or (
         vouched and any(f.kind is Kind.STATED and f.site == "t" for f in findings) and bool(called)
@@ -40,7 +41,7 @@ def why_not_staged(findings: Sequence[Finding], anatomy: Anatomy, vouched: bool)
         for f in findings
         for r in proven
     )
-    if (in_this_organ and not own_tissue) or (rivals and not named and not called):
+    if (in_this_organ and not own_tissue) or (rivals and not named and not called and not (vouched and suspect)):
         other = str((proven or rivals)[0].site).replace("_", " ")
         return f"The record is about another cancer ({other}), not a primary {organ} cancer."
     if _is_benign(findings, named):

@@ -217,6 +217,8 @@ def _commonest_side(nodes: list[Finding]) -> Side | None:
 
 def _metastases(findings: list[Finding], regional: list[Fact], resected: bool, anatomy: Anatomy) -> Iterator[Fact]:
     reached = {anatomy.site[f.site].as_organ or f.site for f in regional if f.site and not f.doubtful}
+    invading = {item for fact in regional if fact.kind is Kind.INVASION for item in fact.evidence}
+    findings = [f for f in findings if f.certainty in CALLED or f.site not in reached or f.evidence[0] not in invading]
     claims = [
         f
         for f in standing(findings, anatomy)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tumorboard.evidence import Finding, Kind, Status
+from tumorboard.evidence import Authority, Finding, Kind, Status
 from tumorboard.staging.categories import Rules
 from tumorboard.staging.stage import Flag, Reason, Stage
 
@@ -24,6 +24,8 @@ def raise_flags(stage: Stage, findings: Sequence[Finding], rules: Rules) -> Iter
                 why = f"{question.question} The group could be {' or '.join(others)}."
                 yield Flag(Reason.HEDGE if question.facts else Reason.CHOICE, why, question.evidence)
     yield from _choices(stage, rules)
+    if stage.t.prefix in ("yc", "r") and all(finding.authority is Authority.SECOND_HAND for finding in findings):
+        yield Flag(Reason.CHOICE, "the extent after treatment rests on a note's retelling, with no report of its own")
     for finding in findings:
         if finding.kind is Kind.UNREAD and finding.value == "damage":
             yield Flag(Reason.DAMAGE, f"the text of {finding.document} is damaged", finding.evidence)

@@ -104,6 +104,7 @@ def _precedence(stated: Finding) -> tuple[object, ...]:
         stated.authority is not Authority.SECOND_HAND,
         stated.date or datetime.date.min,
         stated.authority is Authority.ADDENDUM,
+        "whole" in stated.traits,
         stated.document or "",
         first.start if isinstance(first, Quote) else 0,
     )

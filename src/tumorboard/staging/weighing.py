@@ -72,6 +72,8 @@ def _is_later(one: Finding, other: Finding, by: datetime.timedelta = datetime.ti
 def _sample_overrules(denial: Finding, claim: Finding, covers: bool, proven: list[Finding], anatomy: Anatomy) -> bool:
     if _is_later(claim, denial, by=_SAMPLE_HOLDS_FOR) or denial.site is None:
         return False
+    if claim.site and "effusion" in anatomy.site[claim.site].facets and claim.certainty is Certainty.PROBABLE:
+        return denial.certainty is Certainty.BENIGN and covers  # one negative tap does not clear a suspect effusion
     if covers:
         # One benign lesion does not clear an organ that holds several.
         return claim.kind is not Kind.METASTASIS or "several" not in claim.traits or claim.certainty not in CALLED
