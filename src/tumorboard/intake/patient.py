@@ -27,16 +27,21 @@ def read_patient(paths: Sequence[str | Path], settings: IntakeSettings = _DEFAUL
         raise BadUsage("Name at least one file or folder.")
     allowance = Allowance()
     files = [file for path in paths for file in files_at(path, allowance)]
-    parts = [part for file in files for part in _read(file, settings, allowance)]
+    patient = patient_from([part for file in files for part in _read(file, settings, allowance)], paths)
+    return patient if patient.id else replace(patient, id=_id_from(paths[0]))
+
+
+def patient_from(parts: Sequence[Part], origins: Sequence[str | Path]) -> Patient:
+    """The reports that count, as one record. It has an id only if one of them gives it. An error names `origins`."""
     errors = [part for part in parts if isinstance(part, UnreadableFile)]
     reports, passed_over = current_reports(_named_apart([part for part in parts if isinstance(part, Report)]))
     skipped = (*map(_as_skipped, errors), *passed_over)
     if not reports:
-        raise errors[0] if len(skipped) == len(errors) == 1 else _nothing_read(paths, skipped)
+        raise errors[0] if len(skipped) == len(errors) == 1 else _nothing_read(origins, skipped)
 
     doubts = [f"{report.document.name} {doubt}." for report in reports for doubt in report.doubts]
     return replace(
-        next((report.record for report in reports if report.record), Patient(_id_from(paths[0]), ())),
+        next((report.record for report in reports if report.record), Patient("", ())),
         documents=tuple(report.document for report in reports),
         skipped=skipped,
         warnings=(*identity_warnings(reports), *doubts),

@@ -38,6 +38,8 @@ class Report:
     body_start: int = 0
     """Where the header lines that intake wrote end."""
     patient_key: str = ""
+    accession: str = ""
+    """As a table's column gives it. Otherwise it is looked for in the text."""
     record: Patient | None = None
     """The cohort record that it is part of, which gives the patient's id, site and edition."""
 

@@ -63,6 +63,8 @@ class _Entry:
 
     @cached_property
     def accession(self) -> str:
+        if self.report.accession:
+            return self.report.accession.upper()
         found = _ACCESSION.search(self.report.body[:_HEADING_LENGTH])
         return found[1].upper() if found else ""
 

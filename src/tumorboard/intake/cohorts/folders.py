@@ -13,6 +13,8 @@ from tumorboard.intake.files import File, files_at, printable
 from tumorboard.intake.limits import Allowance
 from tumorboard.intake.litter import is_litter
 
+_MOST_LISTED = 10
+
 
 def folder_cohort(folder: Path, outputs: Collection[Path]) -> Cohort:
     """`outputs` are the run's own files, which may lie in the folder."""
@@ -22,8 +24,9 @@ def folder_cohort(folder: Path, outputs: Collection[Path]) -> Cohort:
     names = [name for name in found if not folders or name in folders or name.lower().endswith(".zip")]
     if not folders:
         notes = ["The folder holds no folders, so each file was taken as one patient."]
-    elif loose := len(found) - len(names):
-        notes = [f"Files passed over because they are in no patient's folder: {loose}."]
+    elif loose := sorted({*found} - {*names}):
+        listed = ", ".join(map(printable, loose[:_MOST_LISTED])) + ", ..." * (len(loose) > _MOST_LISTED)
+        notes = [f"Files passed over because they are in no patient's folder: {len(loose)} ({listed})."]
     else:
         notes = []
     stems = Counter(name if name in folders else Path(name).stem for name in names)

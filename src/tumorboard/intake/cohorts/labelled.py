@@ -10,6 +10,7 @@ from tumorboard.evidence import BadRecord, Patient, UnreadableFile
 from tumorboard.intake.cohorts.opening import open_cohort
 from tumorboard.intake.cohorts.record import Record
 from tumorboard.intake.cohorts.values import keyword
+from tumorboard.intake.settings import IntakeSettings
 
 _CATEGORY = re.compile(r"(?:y?[cp]|r)?([tnm]?)(x|is|[0-4](?:mi|[a-d][12]?)?)")
 _GROUP = re.compile(r"(?:stage|[cp]|yp|yc)? ?(0|iv|i{1,3}|[1-4])([a-c][1-3]?)?期?")
@@ -31,13 +32,19 @@ def read_labelled(path: str | os.PathLike[str]) -> Iterator[Labelled]:
             raise UnreadableFile(os.fspath(path), "a folder holds no labels", "Give JSON Lines or an audit sheet.")
         typed_by_hand, found = cohort.format in ("CSV", "XLSX"), False
         for record in cohort.records():
-            assert isinstance(record.content, Patient | BadRecord)
             if record.gold or not typed_by_hand:
                 found = True
                 gold = _tidied(record, cohort.name) if typed_by_hand else record.gold
-                yield Labelled(record.id, record.content, gold, record.meta)
+                yield Labelled(record.id, _patient(record), gold, record.meta)
         if not found:
             raise UnreadableFile(os.fspath(path), "none of its gold_t, gold_n, gold_m or gold_group cells is filled in")
+
+
+def _patient(record: Record) -> Patient | BadRecord:
+    try:
+        return record.patient(IntakeSettings())
+    except (BadRecord, UnreadableFile) as error:
+        return BadRecord(error.name, error.cause, error.remedy)
 
 
 def _tidied(record: Record, file: str) -> dict[str, str | None]:

@@ -7,8 +7,11 @@ from typing import Any
 
 from tumorboard.evidence import BadRecord, Patient, UnreadableFile
 from tumorboard.intake import limits
+from tumorboard.intake.cohorts.cells import read_cells
 from tumorboard.intake.cohorts.parcel import Parcel, read_files
+from tumorboard.intake.identity import identity_warnings
 from tumorboard.intake.settings import IntakeSettings
+from tumorboard.intake.source import Report
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,8 @@ class Record:
     rows: tuple[int, ...] = ()
     """The lines or rows that it came from, counted from 1 as an editor shows them. A folder has none."""
     document_rows: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    accessions: Mapping[str, str] | None = None
+    """Of each document that has one. Only a table's record has this mapping."""
     duplicate_rows: int = 0
     """How many of `rows` only repeat others."""
     copy_of: int | None = None
@@ -37,7 +42,11 @@ class Record:
                 return replace(self.content.read(settings), id=self.id)
         characters = sum(len(document.text) for document in self.content.documents)
         limits.check(self.id, characters, limits.PATIENT_CHARACTERS, "characters for one patient")
-        return self.content
+        if self.accessions is not None:
+            return read_cells(self.content, self.accessions, settings)
+        documents = self.content.documents
+        strangers = identity_warnings(list(map(Report, documents))) if documents[1:] else []
+        return replace(self.content, warnings=(*strangers, *self.content.warnings)) if strangers else self.content
 
     def portable(self) -> "Record":
         """The same record with its files inside it."""

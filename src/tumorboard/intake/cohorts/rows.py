@@ -12,6 +12,7 @@ ROWS_ABOVE_HEADER = 50
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+")
 _WHOLE_NUMBER = re.compile(r"(\d+)\.0")
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how an export stops Excel from dropping leading zeros
 _FOOTER = re.compile(r"((grand |sub)?totals?|sum|count|合计|总计)\b.*|\(?\d+ rows?\b.*|```.*")
 _CELL_ERRORS = frozenset({"#n/a", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!"})
 
@@ -93,6 +94,7 @@ def meaning_of(cells: Cells, sheet: Sheet) -> Row | None:
 
 def _patient_id(cell: str) -> tuple[str | None, str | None]:
     """The id, or why there is none. A placeholder or a rounded number would merge strangers."""
+    cell = kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell)) else cell
     plain = keyword(cell)
     if plain is None or plain in _CELL_ERRORS:
         return None, "it has no id"

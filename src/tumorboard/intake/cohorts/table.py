@@ -135,10 +135,14 @@ class Table:
             warnings.append(f"The text in {stray} belongs to no patient, and may be the rest of this one's.")
         patient_id = str(rows[0].id)
         patient = Patient(patient_id, documents, self._site(rows), self._edition(rows), tuple(skipped), tuple(warnings))
-        sources = {d.name: tuple(p.row.number for p in r.pieces) for d, r in zip(documents, kept.values(), strict=True)}
+        named = {document.name: report for document, report in zip(documents, kept.values(), strict=True)}
+        sources = {name: tuple(piece.row.number for piece in report.pieces) for name, report in named.items()}
+        accessions = {name: report.accession for name, report in named.items() if report.accession}
         used = {piece.row.place for report in kept.values() for piece in report.pieces}
         repeated = {row.place for report in kept.values() for row in report.repeats}
-        return Record(patient_id, patient, document_rows=sources, duplicate_rows=len(repeated - used))
+        return Record(
+            patient_id, patient, document_rows=sources, accessions=accessions, duplicate_rows=len(repeated - used)
+        )
 
     def _doubts_about_dates(self, rows: Sequence[Row], dates: dict[str, datetime.date | None]) -> Iterator[str]:
         if unread := next((row for row in rows if "date" in row.values and not dates[row.values["date"]]), None):
