@@ -48,8 +48,9 @@ def test_clinical_and_post_therapy_stages_have_columns_of_their_own(batch, jsonl
 
 
 def test_two_cancers_years_apart_each_have_a_row(batch, table, report):
+    earlier = report(1.5).replace("invasive", "well differentiated")
     later = report(5.5, "left lower").replace("adenocarcinoma", "squamous cell carcinoma")
-    rows = [["p", "2012-05-01", report(1.5)], ["q", "2020-01-01", CT], ["p", "2021-05-01", later]]
+    rows = [["p", "2012-05-01", earlier], ["q", "2020-01-01", CT], ["p", "2021-05-01", later]]
     *both, _ = batch(table([["id", "date", "text"], *rows]), "out.csv", edition=8)[0]
     assert [(row["Patient ID Number"], row["Tumour"], row["Needs review"]) for row in both] == [
         ("p", "1", "yes"),
@@ -57,6 +58,7 @@ def test_two_cancers_years_apart_each_have_a_row(batch, table, report):
     ]
     found = {(row["Source rows"], row["AJCC TNM Path T"], row["Histologic Type ICD-O-3"]) for row in both}
     assert found == {("2", "pT1b", "8140"), ("4", "pT3", "8070")}
+    assert {row["Source rows"]: row["Grade"] for row in both} == {"2": "G1", "4": ""}
 
 
 def test_records_with_no_stage_have_a_row_that_says_why(batch, jsonl):
@@ -86,3 +88,45 @@ def test_no_cell_becomes_a_formula(batch, jsonl, report, tmp_path):
     assert in_csv[-1] == in_xlsx[-1] == "x" * 32_761 + " [cut]"
     cells = (cell for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active for cell in row)
     assert {cell.data_type for cell in cells} == {"s", "n"}
+
+
+def test_a_resected_tumour_keeps_the_clinical_stage_of_its_scan(batch, table, report):
+    rows = [["p", "2021-03-01", CT], ["p", "2021-04-01", report(3.4, "left lower")]]
+    (row,), _ = batch(table([["id", "date", "text"], *rows]), "out.csv")
+    cells = stage_cells(row)
+    assert [cells[f"{block} {item}"] for block in ("Clin", "Path") for item in ("T", "Stage Group")] == [
+        *("cT3", "IIB"),
+        *("pT2a", "IB"),
+    ]
+    assert "5.5 cm" in row["Clinical stage evidence"]
+    assert "5.5 cm" not in row["T evidence"]
+
+
+CELLS = {
+    "RTF": r"{\rtf1 Lung, left lower lobe, lobectomy: adenocarcinoma, 3.4\~cm.\par {\v Invades the chest wall.}}",
+    "HTML": "<p>Lung, left lower lobe, lobectomy: adenocarcinoma, 3.4&nbsp;cm.</p><p hidden>Invades the ribs.</p>",
+    "escaped line breaks": r"Lung, left lower lobe, lobectomy: adenocarcinoma, 3.4 cm.\nNo chest wall invasion.",
+    "a placeholder, not a tag": "<NAME> Lung, left lower lobe, lobectomy: adenocarcinoma, 3.4 cm.",
+}
+
+
+@pytest.mark.parametrize("cell", CELLS.values(), ids=CELLS)
+def test_a_cell_is_read_as_its_file_would_be(batch, table, cell):
+    (row,), _ = batch(table([["id", "date", "text"], ['="007"', "2020-01-01", cell]]), "out.csv")
+    assert (row["Patient ID Number"], row["AJCC TNM Path T"], row["TNM Edition Number"]) == ("007", "pT2a", "08")
+
+
+def test_a_corrected_row_supersedes_the_one_with_its_accession(batch, table, report):
+    rows = [["p", "S1", "2020-01-01", report(5.4)], ["p", "S1", "2020-01-05", f"CORRECTED REPORT\n{report(3.4)}"]]
+    (row,), _ = batch(table([["id", "accession", "date", "text"], *rows]), "out.csv")
+    assert (row["AJCC TNM Path T"], row["Needs review"]) == ("pT2a", "no")
+    assert "S1: superseded" in row["Notes"]
+
+
+@pytest.mark.parametrize(("second", "flagged"), [("Ann Vale", "no"), ("Bob Oak", "yes")])
+def test_two_people_under_one_id_are_flagged(batch, table, jsonl, report, second, flagged):
+    texts = [f"Patient: Ann Vale\n{CT}", f"Patient: {second}\n{report(5.5, 'left lower')}"]
+    record = {"id": "p", "documents": [{"name": "report", "text": text} for text in texts]}
+    for cohort in (table([["id", "text"], *(["p", text] for text in texts)]), jsonl(record)):
+        (row,), _ = batch(cohort, "out.csv")
+        assert (row["Needs review"], "different patients" in row["Notes"]) == (flagged, flagged == "yes")

@@ -1,4 +1,5 @@
 import datetime
+import re
 from dataclasses import replace
 
 import pytest
@@ -114,6 +115,26 @@ def test_a_study_that_a_letter_mentions_is_not_made_fresh_by_it(opened):
     assert " ".join(study.inner_text().split()) == "CT 5 Jan 2026 49 weeks old"
 
 
+UNTITLED = {"pet_ct.pdf": "PET", "头颅MR.pdf": "MRI", "Mr Oak.pdf": "Imaging", "0001.pdf": "Imaging"}
+
+
+@pytest.mark.parametrize(("name", "kind"), UNTITLED.items())
+def test_a_scan_with_no_title_is_still_listed_and_goes_stale(opened, name, kind):
+    text = "FINDINGS: A 3 cm left upper lobe mass. No lymphadenopathy.\nIMPRESSION: Lung carcinoma."
+    study = opened(tumorboard.review(Document(name, text, datetime.date(2026, 1, 5)))).locator(".study")
+    assert " ".join(study.inner_text().split()) == f"{kind} 5 Jan 2026 49 weeks old"
+
+
+def test_the_stage_before_surgery_is_shown_and_its_doubts_are_not_raised_again(opened):
+    scan = "CT chest. A 5.5 cm left lower lobe carcinoma. Indeterminate subcarinal node. No distant metastases."
+    resection = "Lung, left lower lobe, lobectomy: adenocarcinoma, 3.4 cm. Station 7 lymph nodes: negative (0/3)."
+    result = review(scan, resection)
+    assert result.clinical.needs_review
+    page = opened(result)
+    assert "cT3 cN0 cM0" in page.locator(".sheet p", has_text="Before surgery").inner_text()
+    assert "Needs review" not in page.locator("main").inner_text()
+
+
 def test_a_record_with_no_cancer_still_has_a_page(opened):
     result = review("Left knee radiograph. No fracture.")
     page = opened(result)
@@ -154,9 +175,17 @@ def test_the_diagram_invents_no_place(opened):
 def test_the_chinese_page_translates_labels_and_places(opened, reviewed):
     page = opened(reviewed("chinese-alk"), language="zh")
     sheet = page.locator(".sheet").inner_text()
-    for expected in ("闻秋棠", "52岁女性", "肺下叶", "第7组（隆突下）", "备选方案", "2026年11月30日"):
+    for expected in ("闻秋棠", "52岁女性", "左肺下叶", "第7组（隆突下）", "治疗方案", "2026年11月30日"):
         assert expected in sheet
     assert page.locator("html").get_attribute("lang") == "zh-Hans"
+
+
+@pytest.mark.parametrize("patient", PATIENTS)
+def test_the_chinese_page_explains_the_stage_in_chinese(opened, reviewed, patient):
+    page = opened(reviewed(patient), language="zh")
+    explained = page.locator(".categories a.claim, #check a.claim, #stages li a.claim").all_inner_texts()
+    assert explained
+    assert [text for text in explained if re.search("[a-z]{3}", re.sub(r"\S+\.txt", "", text))] == []
 
 
 def test_a_phone_needs_no_sideways_scrolling(opened, reviewed):

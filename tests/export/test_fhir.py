@@ -74,8 +74,15 @@ STAGES = {
 @pytest.mark.parametrize("patient", STAGES)
 def test_each_category_is_coded_by_its_own_prefix(bundle_of, reviewed, patient):
     bundle = bundle_of(reviewed(patient))
-    parts = [resources(bundle, name)[0] for name in (*STAGE_PROFILES, "tnm-stage-group")]
+    parts = [resources(bundle, name)[-1] for name in (*STAGE_PROFILES, "tnm-stage-group")]
     assert [(code(part["code"]), code(part["valueCodeableConcept"])) for part in parts] == STAGES[patient]
+
+
+def test_a_resected_tumour_has_its_clinical_stage_too(bundle_of):
+    scan = Document("ct.txt", "CT chest. A 5.5 cm left lower lobe carcinoma. No lymphadenopathy.")
+    resection = Document("path.txt", "Lung, left lower lobe, lobectomy: adenocarcinoma, 3.4 cm.")
+    categories = resources(bundle_of(tumorboard.review(scan, resection)), STAGE_PROFILES[0])
+    assert [code(category["valueCodeableConcept"]) for category in categories] == ["cT3", "pT2a"]
 
 
 def test_the_patient_and_the_profile(bundle_of, reviewed):

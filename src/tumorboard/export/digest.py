@@ -71,6 +71,7 @@ class Digest:
         titled = (
             ("at_diagnosis" if result.current else "stage", result.stage),
             ("current", result.current),
+            ("before_surgery", result.clinical),
             *(("other_tumours", other.stage) for other in result.other_tumours),
         )
         return [(self.say(title), stage) for title, stage in titled if stage]
@@ -115,17 +116,17 @@ class Digest:
         return _filled(Row(self.say("tumour"), [self._fact(stage.primary)] if stage.primary else []), *spread)
 
     def record_notes(self) -> Iterator[str]:
-        yield from self.result.warnings
+        yield from map(self.say.sentence, self.result.warnings)
         if self.result.diagnosis_assumed:
             yield self.say("diagnosis_assumed")
         for skipped in self.result.skipped:
             reason = self.say.term("skipped", skipped.reason)
-            yield self.say("skipped", name=skipped.name, reason=reason, detail=skipped.detail)
+            yield self.say("skipped", name=skipped.name, reason=reason, detail=self.say.sentence(skipped.detail))
 
     def other_tumour(self, other: OtherTumour) -> list[Phrase]:
         description = other.description
         return [
-            Phrase(description.value or description.why, description.evidence),
+            Phrase(self.say.sentence(description.value or description.why), description.evidence),
             *(self._term("histology", other.histology) if other.histology else []),
             *self.staged(other.stage),
         ]
@@ -140,8 +141,12 @@ class Digest:
             phrases.append(Phrase(said, tuple(item for given in regimen for item in given.evidence)))
         return phrases
 
+    def needs_review(self, stage: Stage) -> bool:
+        """A doubt about the stage before surgery is no reason for a board to look, now that there is a resection."""
+        return stage.needs_review and stage is not self.result.clinical
+
     def flags(self) -> list[Flag]:
-        return [flag for _, stage in self.stages() for flag in stage.flags]
+        return [flag for _, stage in self.stages() if self.needs_review(stage) for flag in stage.flags]
 
     def flags_beyond(self, questions: Iterable[Question]) -> dict[Reason, list[Flag]]:
         """The flags that say more than `questions` and the notes about the record."""
@@ -159,23 +164,24 @@ class Digest:
 
     def settling(self, question: Question) -> str:
         groups = sorted({group for outcome in question.outcomes for group in outcome.groups}, key=group_order)
-        settled = self.say("settled_by", test=question.settled_by.rstrip("."))
+        settled = self.say("settled_by", test=self.say.sentence(question.settled_by.rstrip(".")))
         return f"{settled} {self.say('leads_to', groups=self.say.groups(groups))}" if groups else settled
 
     def branches_of(self, question: Question | None) -> list[Branch]:
         """Those that hang on one question of the stage or, given None, on none of them."""
+        branches = self.result.plan.branches if self.result.plan else ()
+        return [branch for branch in branches if self._question_of(branch) is question]
+
+    def _question_of(self, branch: Branch) -> Question | None:
         questions = self.latest.questions if self.latest else ()
-        return [
-            branch
-            for branch in (self.result.plan.branches if self.result.plan else ())
-            if question is next((asked for asked in questions if branch.condition.en.startswith(asked.question)), None)
-        ]
+        return next((asked for asked in questions if branch.condition.en.startswith(asked.question)), None)
 
     def condition(self, branch: Branch) -> str:
         """Without its "if", a supposition such as "ALK fusion" would read as a finding."""
         said = self.say.text(branch.condition)
-        if branch not in self.branches_of(None):
-            return said
+        if question := self._question_of(branch):
+            asked = self.say.sentence(question.question)
+            return said if said.startswith(asked) else asked + said
         is_a_word = said[1:2].islower()  # and not a symbol such as EGFR
         return self.say("if", condition=said[0].lower() + said[1:] if is_a_word else said)
 
@@ -201,7 +207,11 @@ class Digest:
         )
 
     def checked(self, source: str) -> str:
-        return self.say("unchecked") if source == "unchecked" else self.say("checked", source=source)
+        if source == "unchecked":
+            return self.say("unchecked")
+        return self.say(
+            "part_checked" if source.startswith("part ") else "checked", source=source.removeprefix("part ")
+        )
 
     def rules(self, plan: Plan) -> str:
         """Which rules the plan came from."""

@@ -53,7 +53,7 @@ def fhir_bundle(result: Result) -> Json:
     profile = result.profile or Profile(histology=result.histology)
     bundle = _Bundle(result, profile)
     if result.stage:
-        stages = [stage for stage in (result.stage, result.current) if stage]
+        stages = [stage for stage in (result.clinical, result.stage, result.current) if stage]
         bundle.add_cancer(result.site, result.histology, stages, assumed=result.diagnosis_assumed)
     for other in result.other_tumours:
         if other.stage:
@@ -73,8 +73,9 @@ class _Bundle:
         self._sources = {document.name: self._add_source(document) for document in result.documents}
 
     def add_cancer(self, site: str | None, histology: Claim[str] | None, stages: list[Stage], assumed: bool) -> None:
+        """`stages` are in the order of time."""
         kind = histology.value if histology else None
-        primary = stages[0].primary
+        primary = next(filter(None, (stage.primary for stage in stages)), None)
         coded = site == "lung" and kind in _NON_SMALL_CELL
         morphology = kind and _concept(SNOMED, _MORPHOLOGIES.get(kind), self._say.term("histology", kind))
         condition = self._add_condition(

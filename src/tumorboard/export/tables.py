@@ -49,6 +49,7 @@ HEADER = {
     "Possible groups": 16,
     "Current extent": 24,
     **{title: width for axis in "TNM" for title, width in ((f"{axis} status", 11), (f"{axis} evidence", 60))},
+    "Clinical stage evidence": 60,
     "Histology evidence": 40,
     "Notes": 60,
 }
@@ -81,10 +82,10 @@ def _first(record: Record, result: Result) -> dict[str, Cell]:
     notes = [result.reason, *result.warnings, *(f"{s.name}: {s.reason} ({s.detail})." for s in result.skipped)]
     row: dict[str, Cell] = {"Notes": " ".join(filter(None, notes)) or None}
     if stage := result.stage:
-        row |= {"Tumour": 1, "Diagnosis assumed": _yes(result.diagnosis_assumed), "Grade": result.grade.value}
-        row |= _described(result, stage) | _staged(stage, result.current)
+        row |= {"Tumour": 1, "Diagnosis assumed": _yes(result.diagnosis_assumed)}
+        row |= _described(result, stage) | _staged(stage, result.current, result.clinical)
         if any(other.stage for other in result.other_tumours):
-            row |= _sources(record, result.histology, stage, result.current)
+            row |= _sources(record, result.histology, stage, result.current, result.clinical)
     return row
 
 
@@ -92,7 +93,7 @@ def _other(record: Record, other: OtherTumour) -> dict[str, Cell]:
     said = other.description
     row: dict[str, Cell] = {"Site": other.site, "Notes": _grounded(f"{said.value}, {said.why}", said.evidence)}
     if other.stage:
-        row |= _described(other, other.stage) | _staged(other.stage, None)
+        row |= _described(other, other.stage) | _staged(other.stage)
     else:
         row["Outcome"] = Fate.ANOTHER_SITE.value
     return row | _sources(record, said, other.stage)
@@ -104,6 +105,7 @@ def _described(tumour: Result | OtherTumour, stage: Stage) -> dict[str, Cell]:
     cells: dict[str, Cell] = {
         "Site": tumour.site,
         "Side": side.value if side else None,
+        "Grade": tumour.grade.value if tumour.grade else None,
         "Tumor Size Summary": None if size is None else max(1, math.floor(size + 0.5)),
         "Regional Nodes Positive": stage.nodes_positive,
         "Regional Nodes Examined": stage.nodes_examined,
@@ -118,7 +120,7 @@ def _described(tumour: Result | OtherTumour, stage: Stage) -> dict[str, Cell]:
     return cells
 
 
-def _staged(stage: Stage, current: Stage | None) -> dict[str, Cell]:
+def _staged(stage: Stage, current: Stage | None = None, clinical: Stage | None = None) -> dict[str, Cell]:
     flags = flags_by_reason((*stage.flags, *(current.flags if current else ())))
     reasons = (f"{reason.value}: {flag.why}" for reason, found in flags.items() for flag in found)
     cells: dict[str, Cell] = {
@@ -136,7 +138,18 @@ def _staged(stage: Stage, current: Stage | None) -> dict[str, Cell]:
         cells["Current extent"] = _written(current)
         if _prefix(current) not in ("c", "p", _prefix(stage)):
             cells |= _block(current)
+    if clinical:
+        cells |= _block(clinical) | {"Clinical stage evidence": _basis(clinical)}
     return cells | _block(stage)
+
+
+def _basis(stage: Stage) -> str:
+    """A whole stage's grounds in one cell, with its own doubts, which say nothing against the row's main stage."""
+    grounds = (
+        f"{category(claim, axis)} {claim.status.value}, {_grounded(claim.why, claim.evidence)}"
+        for axis, claim in categories(stage).items()
+    )
+    return " | ".join((*grounds, *(f"To review: {flag.why}" for flag in stage.flags)))
 
 
 def _written(stage: Stage) -> str:

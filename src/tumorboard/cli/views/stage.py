@@ -36,10 +36,11 @@ def stage_blocks(digest: Digest) -> Iterator[RenderableType | None]:
     result, say = digest.result, digest.say
     yield section(say("record"), bullets(map(words, digest.record_notes())), "yellow")
     if result.stage is None:
-        yield Text.assemble(words(say("not_staged"), "bold yellow"), "  ", words(result.reason or ""))
+        yield Text.assemble(words(say("not_staged"), "bold yellow"), "  ", words(say.sentence(result.reason or "")))
     for title, stage in digest.stages():
         yield Group(_headline(digest, title, stage), Text(), *columns(_categories(stage, say)))
-        yield from _doubts(digest, stage)
+        if stage is not result.clinical:
+            yield from _doubts(digest, stage)
     others = (
         grounded(words(say.join(part.text for part in digest.other_tumour(other))), other.description.evidence, say)
         for other in result.other_tumours
@@ -52,7 +53,7 @@ def _headline(digest: Digest, title: str, stage: Stage) -> RenderableType:
         words(f" {title}: {stage.group.value or digest.say('unknown')} ", "bold reverse"),
         words(f"  {tnm(stage)}  ", "bold"),
         words(digest.edition(stage), "dim"),
-        words(f"  {digest.say('needs_review')}" * stage.needs_review, "bold yellow"),
+        words(f"  {digest.say('needs_review')}" * digest.needs_review(stage), "bold yellow"),
     )
     return Group(line, words(could_be, "yellow")) if (could_be := digest.could_be(stage)) else line
 
@@ -60,21 +61,30 @@ def _headline(digest: Digest, title: str, stage: Stage) -> RenderableType:
 def _categories(stage: Stage, say: Words) -> Iterator[tuple[RenderableType, ...]]:
     for axis, claim in categories(stage).items():
         status = words(say.term("status", claim.status), _STATUS_STYLES[claim.status])
-        yield words(category(claim, axis), "bold"), status, grounded(words(claim.why), claim.evidence, say)
+        yield (
+            words(category(claim, axis), "bold"),
+            status,
+            grounded(words(say.sentence(claim.why)), claim.evidence, say),
+        )
 
 
 def _doubts(digest: Digest, stage: Stage) -> Iterator[RenderableType | None]:
     say = digest.say
     stated = (
-        grounded(words(f"{claim.prefix or ''}{claim.value}: {claim.why}"), claim.evidence, say, most=1)
+        grounded(words(f"{claim.prefix or ''}{claim.value}: {say.sentence(claim.why)}"), claim.evidence, say, most=1)
         for claim in stage.stated
     )
     questions = (
-        grounded(words(f"{question.question} {digest.settling(question)}"), question.evidence, say, most=1)
+        grounded(
+            words(f"{say.sentence(question.question)} {digest.settling(question)}"), question.evidence, say, most=1
+        )
         for question in stage.questions
     )
     flags = (
-        (words(say.term("reason", reason), "yellow"), grounded(words(flag.why), flag.evidence, say, most=1))
+        (
+            words(say.term("reason", reason), "yellow"),
+            grounded(words(say.sentence(flag.why)), flag.evidence, say, most=1),
+        )
         for reason, flags in flags_by_reason(stage.flags).items()
         for flag in flags
     )

@@ -1,10 +1,13 @@
 """When things happened: the documents in order, and the studies with their age."""
 
 import datetime
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import mode
 from typing import NamedTuple
 
+from tumorboard.diseases import covered_sites, load_disease
 from tumorboard.evidence import Authority, Document, Evidence, Finding, Kind, Method, Quote
 from tumorboard.export.dates import document_dates
 from tumorboard.pipeline.result import Result
@@ -13,16 +16,27 @@ from tumorboard.treatment.profile import Treatment
 # Our own convention, not a guideline's: after this long a board should ask whether a scan still shows the extent.
 STALE_AFTER = datetime.timedelta(weeks=8)
 
-_UNSPECIFIC = frozenset({"scan", "tissue"})
+_UNNAMED = {Method.IMAGING: "scan", Method.TISSUE: "tissue"}
+_UNSPECIFIC = frozenset(_UNNAMED.values())
+_OBSERVED = frozenset({Kind.STUDY, Kind.TUMOUR, Kind.SIZE, Kind.INVASION, Kind.NODE, Kind.METASTASIS, Kind.HISTOLOGY})
+_MISTER = re.compile(r"\bmr\b", re.IGNORECASE)
+
+
+class Seen(NamedTuple):
+    """A study, and the words that show it."""
+
+    kind: str
+    method: Method
+    evidence: tuple[Evidence, ...]
 
 
 class Event(NamedTuple):
     number: int
     document: Document
     date: datetime.date | None
-    reported: Finding | None
+    reported: Seen | None
     """The study that this document is the report of."""
-    mentioned: list[Finding]
+    mentioned: list[Seen]
     treatments: list[Treatment]
     """Those that this document is the first evidence of."""
 
@@ -48,27 +62,28 @@ def timeline(result: Result) -> list[Event]:
     dates, events = document_dates(result), []
     for number, document in enumerate(result.documents, start=1):
         own = findings[document.name]
-        named = [finding for finding in own if finding.kind is Kind.STUDY and finding.value and finding.counts]
+        named = list(map(_seen, _naming_a_study(own)))
         given = [treatment for treatment in treatments if _first_document(treatment) == document.name]
-        events.append(Event(number, document, dates.get(document.name), _subject(named), named, given))
+        subject = _subject(own, _labelled(document, result.site))
+        events.append(Event(number, document, dates.get(document.name), subject, named, given))
     return sorted(events, key=lambda event: event.date or datetime.date.max)
 
 
 def studies(events: Sequence[Event], meeting: datetime.date) -> list[Study]:
     """Newest first. A mention never outranks a report, or an old scan would look as fresh as the last letter."""
-    reports = defaultdict[str, dict[datetime.date | None, Finding]](dict)
-    mentions: dict[str, dict[datetime.date | None, Finding]] = {}
+    reports = defaultdict[str, dict[datetime.date | None, Seen]](dict)
+    mentions: dict[str, dict[datetime.date | None, Seen]] = {}
     for event in events:
         if event.reported:
-            reports[event.reported.value or ""].setdefault(event.date, event.reported)
-        for finding in event.mentioned:
-            if finding.value and finding.value not in _UNSPECIFIC:
-                mentions.setdefault(finding.value, {event.date: finding})
+            reports[event.reported.kind].setdefault(event.date, event.reported)
+        for study in event.mentioned:
+            if study.kind not in _UNSPECIFIC:
+                mentions.setdefault(study.kind, {event.date: study})
     found = [_latest(kind, dated, meeting, kind not in reports) for kind, dated in (mentions | reports).items()]
     return sorted(found, key=lambda study: study.date or datetime.date.min, reverse=True)
 
 
-def _latest(kind: str, dated: dict[datetime.date | None, Finding], meeting: datetime.date, mentioned: bool) -> Study:
+def _latest(kind: str, dated: dict[datetime.date | None, Seen], meeting: datetime.date, mentioned: bool) -> Study:
     """Only a scan goes stale: tissue does not."""
     date, *earlier = sorted(dated, key=lambda date: date or datetime.date.min, reverse=True)
     age = meeting - date if date and dated[date].method is Method.IMAGING else datetime.timedelta()
@@ -76,13 +91,38 @@ def _latest(kind: str, dated: dict[datetime.date | None, Finding], meeting: date
     return Study(kind, date, dated[date].evidence, list(filter(None, earlier)), weeks, mentioned)
 
 
-def _subject(named: Sequence[Finding]) -> Finding | None:
-    """A report names its own study first, if only as "pathology"; what follows may be a comparison or advice."""
-    own = [finding for finding in named if finding.authority > Authority.SECOND_HAND]
-    alike = [finding for finding in own if finding.method is own[0].method]
-    resections = [finding for finding in alike if finding.value == "resection"]
-    specific = [finding for finding in alike if finding.value not in _UNSPECIFIC]
-    return next(iter(resections or specific or alike), None)
+def _subject(findings: Sequence[Finding], labelled: Finding | None) -> Seen | None:
+    """The study that a document is the report of. It need not name one: many a report opens with its findings."""
+    own = [f for f in findings if f.authority > Authority.SECOND_HAND and f.method in _UNNAMED and f.kind in _OBSERVED]
+    if not own:
+        return None
+    method = mode(finding.method for finding in own)
+    own = [finding for finding in own if finding.method is method]
+    named = _naming_a_study(own)
+    specific = [finding for finding in named if finding.value not in _UNSPECIFIC]
+    resections = [finding for finding in specific if finding.value == "resection"]
+    if titled := resections or [finding for finding in specific if "title" in finding.traits]:
+        return _seen(titled[0])
+    # What a report names further down may be a comparison or advice, so its label comes first.
+    if labelled and labelled.method is method and labelled.value not in _UNSPECIFIC:
+        alike = [finding for finding in specific if finding.value == labelled.value]
+        return _seen(labelled)._replace(evidence=(alike or own)[0].evidence)
+    return _seen(specific[0]) if specific else Seen(_UNNAMED[method], method, (named or own)[0].evidence)
+
+
+def _labelled(document: Document, site: str | None) -> Finding | None:
+    """The study that a document's kind or file name speaks of, such as "pet_ct.txt"."""
+    label = re.sub(r"[\W_]+", " ", f"{document.kind or ''} {document.name.rpartition('/')[2]}")
+    reader = load_disease(site or covered_sites()[0]).reader
+    return next(iter(_naming_a_study(reader.read([Document(document.name, _MISTER.sub("", label))]))), None)
+
+
+def _naming_a_study(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.kind is Kind.STUDY and finding.value and finding.counts]
+
+
+def _seen(study: Finding) -> Seen:
+    return Seen(study.value or "", study.method, study.evidence)
 
 
 def _first_document(treatment: Treatment) -> str | None:

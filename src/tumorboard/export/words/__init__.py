@@ -3,10 +3,13 @@
 import datetime
 import tomllib
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from importlib.resources import files
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
+from tumorboard.diseases import covered_sites, load_disease
 from tumorboard.evidence import BadUsage, Correction, Evidence, Kind, Measurement, Quote
+from tumorboard.export.words.sentences import Sentences
 from tumorboard.staging.stage import Fact
 from tumorboard.treatment.text import Text
 
@@ -20,9 +23,8 @@ class Words:
         if language not in get_args(Language):
             raise BadUsage(f'The language is {" or ".join(get_args(Language))}, not "{language}".')
         self.language = language
-        self._tables: dict[str, dict[str, str]] = tomllib.loads(
-            (files(__name__) / f"{language}.toml").read_text(encoding="utf-8")
-        )
+        self._tables: dict[str, dict[str, str]] = _load(f"{language}.toml")
+        self._own_sentences: dict[str, str] = {} if language == "en" else _load(f"sentences.{language}.toml")
 
     def __call__(self, phrase: str, **fields: object) -> str:
         return self._tables["phrase"][phrase].format(**fields)
@@ -32,7 +34,17 @@ class Words:
         return self._tables.get(table, {}).get(value, value.replace("_", " "))
 
     def text(self, text: Text) -> str:
-        return text.into(self.language)
+        return self.sentence(text.en) if text.en == text.zh else text.into(self.language)
+
+    def sentence(self, english: str) -> str:
+        """One that staging or intake wrote. It stays in English if this language's table cannot say all of it."""
+        return self._sentences(english) if self._own_sentences else english
+
+    @cached_property
+    def _sentences(self) -> Sentences:
+        names = self._tables["site"]
+        sites = (item for disease in covered_sites() for item in load_disease(disease).anatomy.site.items())
+        return Sentences({site.label: names[key] for key, site in sites if key in names} | self._own_sentences)
 
     def date(self, date: datetime.date | None) -> str:
         return self("date", date=date) if date else self("undated")
@@ -65,8 +77,14 @@ class Words:
 
     def place(self, fact: Fact) -> str:
         """Where a fact lies. A site that this language has no name for keeps the anatomy's own label."""
+        if fact.label in self._own_sentences:
+            return self._own_sentences[fact.label]
         name = self._tables.get("site", {}).get(fact.site or "")
         # Metastases are counted by organ, so the side of one does not speak for several.
         if fact.side and not (fact.kind is Kind.METASTASIS and fact.count != 1):
             return fact.label if name is None else self.term("side", fact.side) + name
         return name or fact.label
+
+
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__name__) / name).read_text(encoding="utf-8"))
