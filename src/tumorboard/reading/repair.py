@@ -6,6 +6,7 @@ Line ends and full stops are weighed without regard to case, so that a report in
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import islice
 
 from tumorboard.reading.characters import fold, is_chinese, searchable
 from tumorboard.reading.lexicon import Layout, Lexicon
@@ -13,13 +14,13 @@ from tumorboard.reading.lexicon import Layout, Lexicon
 _SPELT_OUT = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "㎝": "cm", "㎜": "mm"} | dict.fromkeys(
     "\u00ad\u200b\u200c\u200d\u2060\ufeff", ""
 )
-_GAP = re.compile(r"\.\s+|\s\s+|[^\S ]")
+_GAP = re.compile(r"[.\s](?:\s+|(?<![. ]))")  # any white space but a lone space, with the full stop before it
 _GAP_OR_ODDITY = re.compile(rf"{_GAP.pattern}|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])|[{''.join(_SPELT_OUT)}]")
 _LINE_END = re.compile(r"[\n\r\f\v\u2028\u2029\x85]")
 _WORD = re.compile(r"[a-z]{0,20}")
 _NEW_ITEM = re.compile(r"[-*•·●▪■>#]+ |\(?[a-z0-9]{1,2}[.)、]\D|[\[①-⑳]|[^\W\d][^\n.:;,，。()]{0,45}:")
 _COLUMNS = re.compile(r"[^\s.](?: {3}|\t|\u3000|\s?\|)")
-_JOINED_BY_STOPS = re.compile(r"(?:,| of| the| and| is| for| not| with| or)\.\s|\.\s(?:cm|mm|of|and|is|are)\b")
+_JOINED_BY_STOPS = re.compile(r"(?:,| of| the| and| is| for| not| with| or| through| lymph| squamous| visceral| moderately| poorly| bronchial| consistent)\.\s|\.\s(?:cm|mm|of|and|is|are)\b")
 _TWO_PHRASES = re.compile(r"[\u4e00-\u9fff]{3} [\u4e00-\u9fff]{2}")
 _FULL_LINE = 0.8
 _NARROW = 16
@@ -83,7 +84,7 @@ class _Page:
         self.text = text
         self.words: Layout = lexicon.layout
         self.known = lexicon.by_form
-        self.joined_by_stops = len(_JOINED_BY_STOPS.findall(text)) >= 2
+        self.joined_by_stops = len(list(islice(_JOINED_BY_STOPS.finditer(text), 2))) == 2
         self.widths: dict[int, int] = {}
 
     def word_before(self, start: int) -> str:

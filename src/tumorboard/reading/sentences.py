@@ -172,6 +172,8 @@ def _start_of_label(run: list[Mention], colon: int) -> int | None:
         mention = run[index]
         if answered and mention.start >= run[index - 1].end and _opens_label(mention):
             return index - 1 if run[index - 1].role is Role.SIDE else index
+        if "tally" in mention.traits:  # "number of positive nodes" is all label
+            return index if answered else None
         answered = answered or mention.role in _ANSWERS or "histology" in mention.traits
     return None
 

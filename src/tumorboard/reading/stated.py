@@ -19,7 +19,9 @@ _GROUP = re.compile(r"[ :]{0,3}(?:group(?:ing)?[ :]{0,3})?(iv|[il]{1,3}|[0-4])(?
 _GROUP_BEFORE = re.compile(r"(?<![a-z])(iv|i{1,3}|[ⅰⅱⅲⅳ])([abc])?([123])? ?$")
 _COLUMNS = re.compile(r"\(n\)[. ]{1,2}\(m\)")
 _FIELD = re.compile(r"\b([cp]?)([tnm]) (?:stage|category) ?[:=] ?([0-4x][abc]?)\b")
-_ROW = re.compile(r"(?<![\w/])([1-4][abc]?)[. ]{1,2}([0-3xo])[. ]{1,2}([01xo][ab]?)(?![. ]{0,2}[\dxo]\b|\w)")
+_ROW = re.compile(
+    r"(?<![\w/])[1-4][. ]{1,2}([1-4][abc]?)[. ]{1,2}([0-3xo])[. ]{1,2}([01xo][ab]?)(?![. ]{0,2}[\dxo]\b|\w)"
+)
 _NUMERALS = {"1": "I", "2": "II", "3": "III", "4": "IV", "ⅰ": "I", "ⅱ": "II", "ⅲ": "III", "ⅳ": "IV"}
 _MISREAD = str.maketrans("lio", "110", " ")
 
@@ -50,7 +52,7 @@ def read_stated(text: str) -> Iterator[Mention]:
 
 
 def read_tabulated(text: str) -> Iterator[Mention]:
-    """Digits with no letter: "T stage: 3", or a table that OCR has flattened, the headings "(T) (N) (M)", and some way after them a row of digits."""
+    """Digits with no letter: "T stage: 3", or a table that OCR has flattened, the headings "Grade (T) (N) (M)", and after them a row of digits."""
     for field in _FIELD.finditer(text) if " stage" in text or " category" in text else ():
         traits = frozenset({field[2], f"@{field[1]}"} if field[1] else {field[2]})
         yield Mention(Role.STATED, _spelling(field[2], field[3]), traits, *field.span())

@@ -235,8 +235,7 @@ def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bo
     if head is None:
         return (
             same_sentence
-            or piece.lead == "start"
-            and not piece.labelled
+            or (piece.lead == "start" and not piece.labelled and not any(m.concept == "several" for m in piece.core))
             or any(m.role is Role.SIZE or m.concept == "size" for m in piece.core)
         )
     if not same_sentence:
@@ -284,7 +283,7 @@ def _goes_on(piece: Statement, subject: Statement) -> bool:
     assert head
     if piece.labelled or head.role not in (Role.LESION, Role.SPREAD, Role.BENIGN) or "organ" in head.traits:
         return False
-    if subject.role is Role.THING or head.mode is Mode.DENIED:
+    if subject.role is Role.THING or head.mode is Mode.DENIED or any(m.concept == "several" for m in piece.core[:2]):
         return False
     return head.mode in (Mode.PROBABLE, Mode.POSSIBLE) or any(mention.concept == "this" for mention in piece.core)
 

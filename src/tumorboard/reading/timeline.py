@@ -85,19 +85,24 @@ def _cues_of(parsed: Parsed, drafts: list[Draft]) -> _Cues:
             cues.treated |= any("y" in prefix for prefix in draft.traits)
         elif draft.kind is Kind.TREATMENT and draft.certainty is Certainty.DEFINITE and draft.value != "surgery":
             cues.treated |= parsed.genre is not Genre.PATHOLOGY
-    needle_first = any(d.kind is Kind.STUDY and d.value == "needle" and "title" in d.traits for d in drafts)
-    if parsed.genre is Genre.PATHOLOGY and (not cues.resection or needle_first):
-        named = cues.resection
-        measured = any(d.kind is Kind.SIZE and d.passage.setting.method is Method.TISSUE for d in drafts)
-        margins = any("margin" in m.traits for passage in parsed.passages for m in passage.sentence.mentions)
-        needle = any(d.kind is Kind.STUDY and d.value == "needle" for d in drafts)
-        stated = any(d.kind is Kind.STATED and d.site == "t" for d in drafts)
-        cues.resection = (
-            (measured and (named or not needle))
-            or (margins and (measured or named or not needle))
-            or (named and stated)
-        )
+    if parsed.genre is Genre.PATHOLOGY:
+        cues.resection = _is_a_resection(parsed, drafts, named=cues.resection)
     return cues
+
+
+def _is_a_resection(parsed: Parsed, drafts: list[Draft], named: bool) -> bool:
+    """Not every report names its operation, and a needle biopsy may mention an earlier one."""
+    needles = [draft for draft in drafts if draft.kind is Kind.STUDY and draft.value == "needle"]
+    if named and not any("title" in needle.traits for needle in needles):
+        return True
+    measured = any(d.kind is Kind.SIZE and d.passage.setting.method is Method.TISSUE for d in drafts)
+    margins = any("margin" in m.traits for passage in parsed.passages for m in passage.sentence.mentions)
+    if named:
+        return measured or margins or any(d.kind is Kind.STATED and d.site == "t" for d in drafts)
+    if needles:
+        return measured and margins
+    cut_up = any(p.setting.describes_specimen or counts_nodes(p.sentence) or _is_a_field(p) for p in parsed.passages)
+    return margins or (measured and cut_up)
 
 
 def _is_a_field(passage: Passage) -> bool:
