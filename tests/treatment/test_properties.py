@@ -66,6 +66,8 @@ class Invented:
         self.add_fitness()
         self.add_treatments(genes)
         self.region = self.draw.choice([None, None, None, "us", "eu", "cn"])
+        if self.chance(0.05):
+            self.add(Kind.MEASURE, "creatinine", "220")
         self.weighed = weigh(self.findings, self.stage, self.histology, LUNG)
         self.plan = make_plan(self.weighed, self.stage, LUNG, self.region)
         self.facts = build_case(self.weighed, self.stage, LUNG).facts

@@ -12,7 +12,7 @@ from tumorboard.staging.tables import group_order
 from tumorboard.treatment.plan import Plan
 from tumorboard.treatment.planner import make_plan
 from tumorboard.treatment.profile import Profile
-from tumorboard.treatment.profiling import weigh
+from tumorboard.treatment.profiling import metastasis, weigh
 from tumorboard.treatment.schema import Region
 
 
@@ -47,4 +47,4 @@ def _has_advanced(first: Stage, current: Stage) -> bool:
 
 
 def _has_spread(stage: Stage) -> bool:
-    return (stage.m.value or "").startswith("M1")
+    return metastasis(stage) is not None

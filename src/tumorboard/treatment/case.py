@@ -12,7 +12,7 @@ from tumorboard.treatment.formulary import Formulary
 from tumorboard.treatment.guideline import Guideline, Requirement
 from tumorboard.treatment.plan import Ground
 from tumorboard.treatment.profile import Treatment
-from tumorboard.treatment.profiling import Weighed, is_distant
+from tumorboard.treatment.profiling import Weighed, is_distant, metastasis
 from tumorboard.treatment.recency import MAX_QUOTES
 
 _SITE_FACTS = {Kind.INVASION: "invades", Kind.NODE: "nodes", Kind.METASTASIS: "spread"}
@@ -58,6 +58,9 @@ def build_case(weighed: Weighed, stage: Stage, guideline: Guideline) -> Case:
     for name in ("t", "n", "m", "group"):
         claim = getattr(stage, name)
         case.put(name, category(claim.value), claim.evidence)
+    if (spread := metastasis(stage)) and spread is not stage.m:
+        case.put("m", "M1", spread.evidence)
+        case.put("group", category(spread.value), spread.evidence)
     case.put("basis", stage.basis)
     if stage.primary and stage.primary.size_mm:
         case.put("size_cm", stage.primary.size_mm / 10, stage.primary.evidence)
@@ -69,8 +72,7 @@ def build_case(weighed: Weighed, stage: Stage, guideline: Guideline) -> Case:
         case.put(name, claim.value, claim.evidence)
     _put_biomarkers(case, weighed)
     _put_history(case, weighed, guideline.formulary)
-    operated = weighed.history.resection
-    case.put("resected", stage.basis == "pathological" or bool(operated), operated or stage.t.evidence)
+    case.put("resected", bool(weighed.resection), weighed.resection)
     return case
 
 

@@ -94,6 +94,9 @@ class Guideline:
         self.overlay = overlay.name if overlay else None
         self.formulary = Formulary(rules, self._layers)
         self.scenarios = {name: row.text for name, row in rules.scenario.items()}
+        for name, gene in rules.gene.items():
+            classes = [gene.inhibitor] if gene.inhibitor else []
+            self._check(classes, self.formulary.labels, "a class of drugs", "gene", name, "inhibitor")
         self.types = self._fact_types(frozenset(sites))
         self.conditions: dict[str, Test] = {}
         for name, condition in rules.condition.items():

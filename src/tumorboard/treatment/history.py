@@ -13,6 +13,7 @@ from tumorboard.treatment.profile import Treatment
 from tumorboard.treatment.recency import follows, offset, quoted
 
 _RADICAL = frozenset({"surgery", "chemoradiation"})
+_UNNAMED_INHIBITORS = frozenset({"tki", "targeted"})
 _OUTCOMES = ("not_tolerated", "completed", "ongoing", "responded")
 _RECENT = 24  # findings of one kind that are compared with each other, so that time stays linear
 
@@ -58,14 +59,20 @@ class History:
     """What shows that this tumour, and not an earlier one, was resected."""
 
 
-def history(findings: Sequence[Finding], formulary: Formulary, *, metastatic: bool) -> History:
+def history(
+    findings: Sequence[Finding], formulary: Formulary, *, metastatic: bool, inhibitor: str | None = None
+) -> History:
+    """`inhibitor` is the class that "a TKI" means for this tumour's driver."""
     given = [f for f in findings if f.kind is Kind.TREATMENT and f.counts and f.value in formulary.labels]
-    specimens = [f for f in findings if f.kind is Kind.STUDY and f.value == "resection" and f.phase is Phase.RESECTION]
-    given += [replace(f, kind=Kind.TREATMENT, value="surgery") for f in specimens[:1]]
-    if not given:
-        return History()
     course = [f for f in findings if f.kind is Kind.CONDITION and f.counts]
     events = [f for f in course if f.site == "progression"]
+    if metastatic and not any("systemic" in f.traits and f.value in formulary.components for f in given):
+        given += _named_before(events, findings, formulary)
+    if inhibitor:
+        given = [replace(f, value=inhibitor) if f.value in _UNNAMED_INHIBITORS else f for f in given]
+    given += [replace(f, kind=Kind.TREATMENT, value="surgery") for f in _specimens(findings)[:1]]
+    if not given:
+        return History()
     under_treatment = metastatic and any("systemic" in f.traits and "curative" not in f.traits for f in given)
     events = [f for f in events if "implied" not in f.traits or (under_treatment and f.phase is Phase.AFTER_TREATMENT)]
     events = events[-_RECENT:]
@@ -90,6 +97,25 @@ def history(findings: Sequence[Finding], formulary: Formulary, *, metastatic: bo
         progression=quoted([*failures, *events]),
         resection=quoted(f for f in local if f.value == "surgery" and "past" not in f.traits),
     )
+
+
+def needs_a_specimen(finding: Finding) -> bool:
+    """A count of nodes or a pathological category."""
+    return bool(finding.examined) or (finding.kind is Kind.STATED and not (finding.value or "").endswith("X"))
+
+
+def _specimens(findings: Sequence[Finding]) -> list[Finding]:
+    """A note also names an operation that is only weighed, so it needs a result that only a specimen can give."""
+    named = [f for f in findings if f.kind is Kind.STUDY and f.value == "resection" and f.phase is Phase.RESECTION]
+    examined = any(f.phase is Phase.RESECTION and needs_a_specimen(f) for f in findings)
+    return named if examined else [f for f in named if "recalled" not in f.traits]
+
+
+def _named_before(events: list[Finding], findings: Sequence[Finding], formulary: Formulary) -> list[Finding]:
+    """Drugs that are simply named ahead of a stated progression are those that it came on."""
+    stated = [event for event in events if event.traits.isdisjoint(("implied", "relapse"))][-_RECENT:]
+    named = (f for f in findings if f.kind is Kind.TREATMENT and f.certainty is Certainty.DESCRIBED)
+    return [f for f in named if f.value in formulary.labels and any(follows(event, f) for event in stated)]
 
 
 def _any_has(findings: Iterable[Finding], trait: str) -> bool:
@@ -229,11 +255,14 @@ def _drugs(line: Line | None, formulary: Formulary) -> Iterable[Treatment]:
         yield replace(treatment, line=line.number, curative=line.curative)
 
 
-def refused(findings: Sequence[Finding], trait: str) -> dict[str, tuple[Evidence, ...]]:
-    """The treatments that a clinician has "ruled_out", or that the patient has "declined"."""
+def refused(findings: Sequence[Finding], trait: str, *, metastatic: bool) -> dict[str, tuple[Evidence, ...]]:
+    """The treatments that a clinician has "ruled_out", or that the patient has "declined".
+
+    What was said of adjuvant or radical treatment does not bind the treatment of metastases.
+    """
     return {
         finding.value: finding.evidence
         for finding in findings
         if finding.kind is Kind.TREATMENT and finding.certainty is Certainty.ABSENT
-        if trait in finding.traits and finding.value
+        if trait in finding.traits and finding.value and not (metastatic and "curative" in finding.traits)
     }

@@ -9,7 +9,7 @@ from tumorboard.evidence import Authority, Certainty, Claim, Evidence, Finding, 
 from tumorboard.staging.stage import Fact, Stage
 from tumorboard.treatment.biomarkers import biomarkers, drivers, still_pending
 from tumorboard.treatment.guideline import Guideline
-from tumorboard.treatment.history import History, history, refused
+from tumorboard.treatment.history import History, history, needs_a_specimen, refused
 from tumorboard.treatment.profile import NOT_STATED, Entry, Profile
 from tumorboard.treatment.recency import first_tellings, latest, quoted
 from tumorboard.treatment.schema import Quantity, Rules, Worded
@@ -37,6 +37,7 @@ class Weighed:
     declined: Mapping[str, tuple[Evidence, ...]]
     tested_for: frozenset[str]
     pending: tuple[Evidence, ...]
+    resection: tuple[Evidence, ...]
 
 
 def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guideline: Guideline) -> Weighed:
@@ -49,15 +50,21 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
         else:
             genetic.append(finding)
     details = {name: _detail(name, group) for name, group in said[Kind.DETAIL].items()}
-    numbers = _numbers(said[Kind.MEASURE], rules)
-    flags = _flags(said[Kind.CONDITION], rules, max((f.date for f in findings if f.date), default=None))
+    today = max((f.date for f in findings if f.date), default=None)
+    numbers = _numbers(said[Kind.MEASURE], rules, today)
+    flags = _flags(said[Kind.CONDITION], rules, today)
     markers = biomarkers(genetic, rules.gene)
     pending = still_pending(genetic, markers)
-    metastatic = (stage.m.value or "").startswith("M1")
-    past = history(findings, guideline.formulary, metastatic=metastatic)
+    metastatic = bool(metastasis(stage)) or bool(flags.get("beyond_one_field", NOT_STATED).value)
+    found = drivers(markers, pending, rules.gene)
+    inhibitor = next(filter(None, (rules.gene[name].inhibitor for name in found.value or ())), None)
+    past = history(findings, guideline.formulary, metastatic=metastatic, inhibitor=inhibitor)
+    if past.progression and "platinum_free_days" not in numbers and (interval := _interval(said)):
+        numbers["platinum_free_days"] = interval
     if stage.t.prefix == "r" and not past.progression:
         past = replace(past, progression=stage.t.evidence or stage.n.evidence or stage.m.evidence)
-    if not past.resection and stage.basis != "pathological":
+    resection = past.resection or _shown_by_specimen(stage, findings)
+    if not resection:
         details.pop("margin", None)  # "R0 is achievable" is a hope
     profile = Profile(
         **{name: claim for name, claim in details.items() if name in Profile.__dataclass_fields__},
@@ -65,7 +72,7 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
         ecog=numbers.get("ecog", NOT_STATED),
         pd_l1=numbers.get("pd_l1", NOT_STATED),
         histology=_histology_now(histology, findings),
-        drivers=drivers(markers, pending, rules.gene),
+        drivers=found,
         metastases=_metastases(stage),
         line=_line(past, metastatic),
         biomarkers=markers,
@@ -76,8 +83,40 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
         risk_factors=_entries(rules.risk_factor, flags),
     )
     tested_for = frozenset(f.value for f in genetic if f.value and (f.counts or f.certainty is Certainty.ABSENT))
-    ruled_out, declined = refused(findings, "ruled_out"), refused(findings, "declined")
-    return Weighed(profile, past, flags, numbers, ruled_out, declined, tested_for, quoted(pending))
+    ruled_out, declined = (refused(findings, trait, metastatic=metastatic) for trait in ("ruled_out", "declined"))
+    return Weighed(profile, past, flags, numbers, ruled_out, declined, tested_for, quoted(pending), resection)
+
+
+def metastasis(stage: Stage) -> Claim[str] | None:
+    """What shows distant spread: the M category, or where that is not shown, a stated stage IV."""
+    if (stage.m.value or "").startswith("M1"):
+        return stage.m
+    stated = (claim for claim in stage.stated if (claim.value or "").startswith("IV"))
+    return None if stage.m.status is Status.SHOWN else next(stated, None)
+
+
+def _shown_by_specimen(stage: Stage, findings: Sequence[Finding]) -> tuple[Evidence, ...]:
+    """A pathological stage shows a resection that no sentence names, unless it rests on a note's passing word."""
+    if stage.basis != "pathological":
+        return ()
+    told = [finding for finding in findings if finding.phase is Phase.RESECTION]
+    if told and not any("recalled" not in finding.traits or needs_a_specimen(finding) for finding in told):
+        return quoted(finding for finding in findings if finding.site == "margin")
+    return stage.t.evidence or stage.n.evidence or quoted(told)
+
+
+def _interval(said: Mapping[Kind, Mapping[str, list[Finding]]]) -> Claim[int] | None:
+    """From the day that chemotherapy ended to the first document since that reports growth."""
+    ends = said[Kind.MEASURE].get("chemotherapy_ended")
+    if not ends:
+        return None
+    last = max(ends, key=lambda finding: finding.value or "")
+    ended = datetime.date.fromisoformat(last.value or "")
+    events = [f for f in said[Kind.CONDITION].get("progression", ()) if f.counts and f.date and f.date > ended]
+    first = min(events, key=lambda finding: finding.date or ended, default=None)
+    if first is None or first.date is None:
+        return None
+    return Claim((first.date - ended).days, Status.SHOWN, "counted between the two dates", quoted([last, first]))
 
 
 def _histology_now(first: Claim[str], findings: Sequence[Finding]) -> Claim[str]:
@@ -108,11 +147,12 @@ def _detail(name: str, findings: list[Finding]) -> Claim[str]:
     return Claim(chosen.value, Status.SHOWN, "as the record states", chosen.evidence)
 
 
-def _numbers(said: Mapping[str, list[Finding]], rules: Rules) -> dict[str, Claim[Any]]:
+def _numbers(said: Mapping[str, list[Finding]], rules: Rules, today: datetime.date | None) -> dict[str, Claim[Any]]:
     numbers: dict[str, Claim[Any]] = {}
     for name, findings in said.items():
-        if quantity := rules.measure.get(name) or rules.lung_function.get(name):
-            numbers[name] = _number(findings, quantity)
+        quantity = rules.measure.get(name) or rules.lung_function.get(name)
+        if quantity and (standing := [f for f in findings if not quantity.passes or _is_recent(f, today)]):
+            numbers[name] = _number(standing, quantity)
     if "karnofsky" in said:
         converted = [_as_ecog(finding) for finding in said["karnofsky"] if finding.value]
         numbers["ecog"] = _number([*converted, *said.get("ecog", ())], rules.measure["ecog"])

@@ -25,6 +25,8 @@ class Quantity(Worded):
     unit: str = ""
     worse: Literal["higher", "lower"] = "higher"
     """Which of two readings is used when nothing tells which is the later."""
+    passes: bool = False
+    """Whether an old reading is dropped, as an old sign is."""
 
 
 class Drug(Knowledge):
@@ -36,6 +38,8 @@ class Drug(Knowledge):
 class Gene(Knowledge):
     actionable: tuple[str, ...] = ()
     other: tuple[str, ...] = ()
+    inhibitor: str | None = None
+    """The class of drugs that a record means by "a TKI"."""
     essential: bool = False
     """No tumour is called free of drivers until this gene is known to be."""
 

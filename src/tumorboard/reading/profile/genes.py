@@ -12,8 +12,10 @@ from tumorboard.reading.profile.pairs import VERDICTS, Pair, paired
 from tumorboard.reading.profile.stance import Grammar, stances
 
 _MENU = 4
+_RIVAL_DRIVERS = 3
 _NO_ONE_GENE = ("panel", "unnamed", "other")
-_MINUS = re.compile(r" ?-(?:ve\b|(?=[,，;/、。]|\. |$))")
+_MINUS = re.compile(r"[ :]{0,2}(?:\(?- ?ve\b|(?:-|阴|: ?0)(?=[,，;/、。)]|\. |\.?$))")
+_ANSWER = frozenset({"back", "answer"})
 _CERTAINTIES = {"denied": Certainty.ABSENT, "affirmed": Certainty.DEFINITE, "uncertain": Certainty.POSSIBLE}
 _SECTION_VERDICTS = {"negative_genes": "denied", "uncertain_genes": "uncertain", "genes_covered": "tested"}
 
@@ -57,10 +59,12 @@ class GeneReader:
         self._method: frozenset[str] = NO_TRAITS
 
     def read(self, note: Note) -> Iterator[Draft]:
-        row = paired(note, self._gene)
+        row = _with_signs(note, paired(note, self._gene))
         pairs = [mention for mention in row if isinstance(mention, Pair)]
         if len(pairs) == 1 and pairs[0].concept == "unnamed":
             self._name(pairs[0])
+        if only := _only_passengers(note, pairs):
+            yield only
         for pair, verdict, cue in _judged(note, row, pairs):
             if not pair.general:
                 self._gene, self._awaits_result = pair, verdict in (None, "tested")
@@ -93,6 +97,37 @@ class GeneReader:
         return traits - {"stain"} if "hint" in traits and not in_symbols else traits
 
 
+def _with_signs(note: Note, row: list[Mention]) -> list[Mention]:
+    """The scan reads a hyphen as a space, so it cannot find the verdict in "EGFR -ve" or "ALK-"."""
+    signed: list[Mention] = []
+    for mention in row:
+        signed.append(mention)
+        if isinstance(mention, Pair) and (minus := _MINUS.match(note.text, mention.end, note.end)):
+            signed.append(Mention(Role.CUE, "denied", _ANSWER, *minus.span()))
+    return signed
+
+
+def _denies_the_test(note: Note, pair: Pair, cue: Mention) -> bool:
+    """ "No NGS" and "no EGFR testing" say that nobody looked."""
+    if cue.start > pair.start or not cue.traits.isdisjoint(("answer", "lists")):
+        return False
+    if pair.concept == "panel":
+        return pair.variant is None and "finding" not in pair.traits
+    return any("opens" in m.traits and m.concept == "tested" and 0 <= m.start - pair.end <= 1 for m in note.row)
+
+
+def _only_passengers(note: Note, pairs: list[Pair]) -> Draft | None:
+    """ "Sequencing shows only TP53" clears every other gene."""
+    panel = next((pair for pair in pairs if pair.concept == "panel"), None)
+    if not panel or "only" not in note.cues or not note.cues.isdisjoint(("pending", "not_tested", "hypothetical")):
+        return None
+    found = {pair.concept for pair in pairs if "driverless" in pair.traits or pair.concept not in _NO_ONE_GENE}
+    if found != {"other"}:
+        return None
+    method = _merged([mention for mention in note.row if _is_method(mention)])
+    return note.draft(Kind.BIOMARKER, panel, None, None, Certainty.ABSENT, method & {"plasma", "molecular"})
+
+
 def _judged(note: Note, row: list[Mention], pairs: list[Pair]) -> Iterator[tuple[Pair, str | None, Mention | None]]:
     governed = stances(note, row, _GRAMMAR)
     is_menu = _is_menu([pair for pair in pairs if pair not in governed and "found" not in pair.traits])
@@ -108,8 +143,10 @@ def _judged(note: Note, row: list[Mention], pairs: list[Pair]) -> Iterator[tuple
         elif cue is None and index and pairs[index - 1].concept == "unnamed" and pair.start - pairs[index - 1].end < 24:
             cue = governed.get(pairs[index - 1])  # "A mutation was detected in EGFR"
         verdict = _SECTION_VERDICTS.get(note.section or "") or (cue.concept if cue else None)
-        verdict = verdict or ("denied" if _MINUS.match(note.text, pair.end, note.end) else None)
-        if verdict is None or (verdict == "tested" and "found" in pair.traits):
+        if verdict == "declined" or (verdict == "denied" and cue and _denies_the_test(note, pair, cue)):
+            verdict = "not_tested"
+        sent = cue is not None and "opens" in cue.traits and cue.start < pair.start and verdict == "pending"
+        if verdict is None or (verdict == "tested" and "found" in pair.traits) or (sent and pair.specific):
             verdict = "affirmed" if _speaks_for_itself(note, pair, is_menu, used) else verdict
         yield pair, verdict, cue
 
@@ -117,7 +154,8 @@ def _judged(note: Note, row: list[Mention], pairs: list[Pair]) -> Iterator[tuple
 def _is_menu(unjudged: list[Pair]) -> bool:
     """Many genes, or variants that no one tumour has together, are what a test covers and not what it found."""
     rivals = {pair.variant.concept for pair in unjudged if pair.variant and "sole" in pair.variant.traits}
-    return len(rivals) > 1 or len({pair.concept for pair in unjudged if not pair.specific}) >= _MENU
+    vague = {pair.concept for pair in unjudged if not pair.specific}
+    return len(rivals) > 1 or len(vague) >= _MENU or len(vague.difference(_NO_ONE_GENE)) >= _RIVAL_DRIVERS
 
 
 def _speaks_for_itself(note: Note, pair: Pair, is_menu: bool, used: set[Mention]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import product
 from typing import NamedTuple
 
 from pydantic import Field
@@ -17,6 +18,7 @@ from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause
 
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)|\d{1,6}(?:[.,]\d{1,2}(?!\d))?"
 _UNIT = re.compile(r" ?(%|[a-zμ]{1,9}(?:/[a-z]{1,3})?|[\u4e00-\u9fff]{1,2})?")
+_PER_CENT = "百分之"  # it stands before its number
 _SPAN = 45  # characters between a treatment and the time since it
 _TICKED = re.compile(r"\[[x√✓]\]|[☒☑■]")
 _GRAMMAR = Grammar(
@@ -49,6 +51,7 @@ class Scale(Knowledge):
 
 class Scales(Knowledge):
     numerals: dict[str, int]
+    tens: dict[str, int]
     below: tuple[str, ...]
     above: tuple[str, ...]
     days: dict[str, float]
@@ -73,10 +76,22 @@ def _scales() -> Scales:
 def _number_pattern() -> re.Pattern[str]:
     scales = _scales()
     bounds = "|".join(map(re.escape, sorted(scales.below + scales.above, key=len, reverse=True)))
-    words = "|".join(rf"{word}\b" if word.isascii() else word for word in scales.numerals)
-    return re.compile(
-        rf"(?:({bounds}) ?)?(?<![\d.])({_DIGITS}|(?<![a-z])(?:{words}))(?:%? ?(?:-+>?|~|to|→|至) ?({_DIGITS}))?"
-    )
+    spelt = sorted(_numerals(), key=len, reverse=True)
+    latin, chinese = ("|".join(word for word in spelt if word.isascii() is wanted) for wanted in (True, False))
+    number = rf"{_DIGITS}|(?<![a-z])(?:{latin})\b|{chinese}"
+    return re.compile(rf"(?:({bounds}) ?)?(?:{_PER_CENT})?(?<![\d.])({number})(?:%? ?(?:-+>?|~|to|→|至) ?({_DIGITS}))?")
+
+
+@cache
+def _numerals() -> dict[str, int]:
+    scales = _scales()
+    compounds = {
+        f"{ten}{joint}{one}": tens + ones
+        for (ten, tens), (one, ones) in product(scales.tens.items(), scales.numerals.items())
+        if 0 < ones < 10 and ten.isascii() is one.isascii()
+        for joint in ((" ", "-") if ten.isascii() else ("",))
+    }
+    return scales.numerals | scales.tens | compounds
 
 
 @cache
@@ -85,8 +100,8 @@ def _units() -> frozenset[str]:
 
 
 def _value(written: str) -> float:
-    if written in _scales().numerals:
-        return _scales().numerals[written]
+    if written in _numerals():
+        return _numerals()[written]
     thousands = len(written.rpartition(",")[2]) == 3
     return float(written.replace(",", "" if thousands else "."))
 
@@ -102,10 +117,11 @@ def _numbers(note: Note, start: int, end: int) -> Iterator[_Number]:
         at = found.start(2)
         glued = at > start and note.text[at - 1].isalpha() and note.text[at - 1].isascii()
         if not glued and not any(first <= at < last for first, last in taken):
-            unit = _UNIT.match(note.text, found.end())
+            after = _UNIT.match(note.text, found.end())
+            unit = "%" if _PER_CENT in found[0] else (after and after[1]) or ""
             low = _value(found[2])
             high = _value(found[3]) if found[3] else low
-            yield _Number(low, high, found[1], (unit and unit[1]) or "", found.start(), found.end())
+            yield _Number(low, high, found[1], unit, found.start(), found.end())
 
 
 def read_measures(note: Note) -> Iterator[Draft]:
@@ -114,6 +130,8 @@ def read_measures(note: Note) -> Iterator[Draft]:
         if term.role is not Role.SCORE:
             continue
         cue = governed.get(term)
+        if cue and cue.concept == "hypothetical" and cue not in note.clause(index):
+            cue = None  # "working, if slowly, ECOG 1"
         verdict = cue.concept if cue else None
         scale = _scales().scale[term.concept]
         drafts = [] if verdict == "hypothetical" else list(_read_numbers(note, index, scale))
@@ -183,7 +201,9 @@ def _reach(note: Note, index: int, scale: Scale) -> int:
         if mention.start >= end:
             break
         if mention.start >= term.end and mention.role in (Role.SCORE, Role.GENE) and mention.concept != "panel":
-            return mention.start
+            # A line can break inside "TPS", and no performance status is a percentage.
+            if not (scale.verdicts and mention.concept == "ecog"):
+                return mention.start
         if ends_clause(mention) and not note.text[mention.end : mention.end + 1].isdigit():
             goes_on = any(m.concept in ("now", "predicted") for m in note.row[at + 1 : at + 2]) or scale.verdicts
             if not goes_on and not note.text[mention.end : mention.end + 2].strip().isdigit():

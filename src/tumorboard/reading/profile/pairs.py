@@ -7,6 +7,7 @@ from tumorboard.reading.mention import NO_TRAITS, Mention, Role
 from tumorboard.reading.profile.notes import Note
 
 VERDICTS = {"tested": 1, "pending": 2, "affirmed": 3, "denied": 4, "uncertain": 5, "not_tested": 6, "hypothetical": 7}
+VERDICTS["declined"] = VERDICTS["not_tested"]
 """The cues that bear on a gene, and their ranks."""
 
 _PAIR_REACH = 44
@@ -95,7 +96,7 @@ def _add_variant(note: Note, index: int, row: list[Mention], pair: Pair | None, 
     if owners and ("exon" not in variant.traits or not gene):
         return _open(row, Mention(Role.GENE, min(owners), NO_TRAITS, 0, 0), variant)
     if pair and pair.general and variant.start - pair.end <= 4 and row[-1] is pair:
-        pair.end = variant.end
+        pair.end, pair.traits = variant.end, pair.traits | {"finding"}
     elif variant.concept in ("mutation", "fusion"):
         return _open(row, Mention(Role.GENE, "unnamed", NO_TRAITS, 0, 0), variant)
     return pair
@@ -119,6 +120,9 @@ def _extend(row: list[Mention], pair: Pair, variant: Mention, between: list[Ment
         row[:] = [m for m in row if m not in between or m.role is Role.CUE]
         return pair
     if cue.traits.isdisjoint(("back", "either")):  # "EGFR: no mutation"
+        if cue.concept == "denied" and pair.variant is None and _ends_a_list(row, pair, variant):
+            row[row.index(cue)] = Mention(Role.CUE, "denied", frozenset({"back", "answer"}), cue.start, variant.end)
+            return pair
         if pair.variant is None:
             row.remove(pair)
         return pair if pair.specific else _open(row, pair, variant)
@@ -126,6 +130,15 @@ def _extend(row: list[Mention], pair: Pair, variant: Mention, between: list[Ment
         pair.variant = _combined(pair.variant, variant)
         return pair
     return _open(row, pair, variant, like=pair)  # "EGFR negative (exon 19, L858R)"
+
+
+def _ends_a_list(row: list[Mention], pair: Pair, variant: Mention) -> bool:
+    """ "EGFR, ALK and ROS1: no mutation" answers for all three."""
+    at = row.index(pair)
+    if at < 2 or "generic" not in variant.traits or "partial" in variant.traits:
+        return False
+    before = row[at - 2]
+    return isinstance(before, Pair) and before.variant is None and row[at - 1].role is Role.SEPARATOR
 
 
 def _refines(pair: Pair, variant: Mention) -> bool:

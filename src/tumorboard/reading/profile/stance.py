@@ -100,7 +100,9 @@ class _Walk:
                 self.unanswered = []
 
     def _reaches(self, scope: _Scope, term: Mention) -> bool:
-        reach = 6 if "near" in scope.cue.traits and not scope.last else _LIST_REACH if scope.last else _FIRST_REACH
+        # An operation's name comes after its side, lobe and approach.
+        near = "near" in scope.cue.traits and ("operation" not in term.traits or "vague" in term.traits)
+        reach = _LIST_REACH if scope.last else 6 if near else _FIRST_REACH
         return "far" in scope.cue.traits or (not scope.spent and self.note.width(scope.edge, term.start) <= reach)
 
     def _outlasts(self, scope: _Scope, cue: Mention) -> bool:

@@ -3,12 +3,14 @@
 A treatment counts as given only if the sentence shows it: by a verb, a dose, a number of cycles or an outcome.
 """
 
+import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from tumorboard.evidence import Certainty, Kind
+from tumorboard.reading.dates import as_date
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Role
 from tumorboard.reading.profile.notes import Note, ends_clause
@@ -23,7 +25,11 @@ _OUTCOMES = frozenset({"not_tolerated", "completed", "ongoing"})
 _SHOWS_GIVEN = frozenset({"dose", "maintenance", "line", "response", "stopped", "elapsed", "past", *_OUTCOMES})
 _QUOTED = frozenset({Role.CUE, Role.DATE, Role.CONDITION})
 _ALLERGY = frozenset({"systemic", "ruled_out"})
-_CYCLES = re.compile(r"\bx ?\d|\bc\d\d?(?:d\d|\b)")
+_CYCLES = re.compile(r"\bx ?\d|×\d|\bc\d\d?(?:d\d|\b)")
+_LASTED = re.compile(
+    r" ?(?:for |治疗|已)?(?:about |over |nearly |约|近)?[\d一二两三半]{1,2} ?(?:months|years|mo\b|个多?月|月余|年)"
+)
+_MONTH = re.compile(r"(\d{4})[-/.年](\d\d?)月?|(\d\d?)[-/.](\d{4})")
 
 
 def _lists_on(note: Note, row: list[Mention], comma: int, before: Mention) -> bool:
@@ -72,6 +78,8 @@ def read_treatments(note: Note, events: dict[Mention, Draft]) -> Iterator[Draft]
             yield from _given(note, course)
         elif course.cue and "offers" in course.cue.traits and any(t.concept == "surgery" for t in course.terms):
             yield note.draft(Kind.DETAIL, course.terms[0], "operability", "operable")
+        elif course.cue is None and note.passage.setting.genre is not Genre.PATHOLOGY:
+            yield from _only_named(note, course)
 
 
 def _courses(note: Note) -> list[_Course]:
@@ -159,7 +167,8 @@ def _was_given(note: Note, course: _Course) -> bool:
         return failed and cue.concept == "planned"
     if all("vague" in term.traits for term in course.terms):
         return False
-    if note.passage.setting.genre is Genre.PATHOLOGY and not cue:
+    dosed = any(mention.concept == "dose" for mention in course.around)
+    if note.passage.setting.genre is Genre.PATHOLOGY and not (cue or failed or dosed):
         return False
     if failed or (cue and "firm" in cue.traits):
         return True
@@ -173,6 +182,7 @@ def _was_given(note: Note, course: _Course) -> bool:
     return (
         dated
         or any(m.concept in _SHOWS_GIVEN for m in own)
+        or bool(_LASTED.match(note.text, end))
         or bool(_CYCLES.search(note.text, max(note.start, course.terms[0].start - 8), end + 16))
     )
 
@@ -195,12 +205,37 @@ def _given(note: Note, course: _Course) -> Iterator[Draft]:
     line = next((int(t[2:]) for m in course.around if m.concept == "line" for t in m.traits if t[:2] == "n="), None)
     local = {_name(term) for term in course.terms if "local" in term.traits} | {"chemoradiation"}
     whole = Mention(Role.TREATMENT, "course", frozenset(), course.terms[0].start, course.terms[-1].end)
+    ended = _end_date(note, course) if "cytotoxic" in said else None
+    if ended:
+        yield note.draft(Kind.MEASURE, whole, "chemotherapy_ended", ended.isoformat())
     for name in names:
         kind = "local" if name in local else "systemic"
         draft = note.draft(Kind.TREATMENT, whole, None, name, traits=frozenset({kind, *traits}))
         draft.start, draft.end = _stretch(note, course)
         draft.count = line
         yield draft
+
+
+def _end_date(note: Note, course: _Course) -> datetime.date | None:
+    """The last date of a course that is said to have ended. A month alone counts from its middle."""
+    if not any(m.concept == "last" or "completed" in m.traits for m in course.around):
+        return None
+    stop = next((m.start for m in course.around if m.concept in ("progression", "then", "maintenance")), note.end)
+    dates = [m for m in course.around if m.role is Role.DATE and m.start < stop]
+    if not dates:
+        return None
+    month = _MONTH.fullmatch(note.text, dates[-1].start, dates[-1].end)
+    if month and 1 <= int(month[2] or month[3]) <= 12:
+        return datetime.date(int(month[1] or month[4]), int(month[2] or month[3]), 15)
+    return as_date(dates[-1])
+
+
+def _only_named(note: Note, course: _Course) -> Iterator[Draft]:
+    """Drugs of which the sentence says nothing. The rest of the record may show that they were given."""
+    for draft in _given(note, course):
+        if "systemic" in draft.traits and any("drug" in term.traits for term in course.terms):
+            draft.certainty = Certainty.DESCRIBED
+            yield draft
 
 
 def _affirmed(mentions: list[Mention]) -> set[str]:
@@ -231,12 +266,13 @@ def _name(term: Mention) -> str:
 def _refusals(note: Note, course: _Course, courses: list[_Course]) -> Iterator[Draft]:
     assert course.stance
     if "past" in _affirmed(course.around) or any(m.concept == "further" for m in course.around):
-        return  # a refusal that was made once, or of more of the same
+        return  # a refusal that was made once, or of more of the same, or of one way to give it
+    intent = {m.concept for m in course.around} & {"curative"}
     for term in course.terms:
         if term.concept != "surgery":
             kind = "local" if "local" in term.traits else "systemic"
             yield note.draft(
-                Kind.TREATMENT, term, None, _name(term), Certainty.ABSENT, frozenset({kind, course.stance})
+                Kind.TREATMENT, term, None, _name(term), Certainty.ABSENT, frozenset({kind, course.stance, *intent})
             )
         elif "extensive" not in term.traits and not _has_lesser_operation(courses):
             yield note.draft(
@@ -245,4 +281,6 @@ def _refusals(note: Note, course: _Course, courses: list[_Course]) -> Iterator[D
 
 
 def _has_lesser_operation(courses: list[_Course]) -> bool:
-    return any(t.concept == "surgery" for course in courses if course.stance not in _REFUSALS for t in course.terms)
+    """One that is on offer. With no word of its own, it is ruled out with the rest: "even a wedge"."""
+    offered = (course for course in courses if course.stance in ("planned", "given"))
+    return any(term.concept == "surgery" for course in offered for term in course.terms)
