@@ -16,6 +16,7 @@ _DIGITS = frozenset("0123456789")
 _OUT_OF = re.compile(r" ?(?:\(\d{1,2}\) )?(?:out )?of (?:the )?")
 _LIST_GAP = re.compile(r"[ ,，]{0,2}(?:[,，、/&+]|and|or|及|和) ?")
 _ENDS_ITEM = re.compile(r" ?(?:[,，、/&+:;)|。]|\.(?!\d)|$|-|and\b|or\b|及|和|淋巴|均)")
+_NUMERIC = frozenset({Role.MEASURE, Role.QUANTITY})
 _WORD_UNITS = {"cm": 10.0, "mm": 1.0}
 
 
@@ -39,13 +40,12 @@ def _read_terms(text: str, lexicon: Lexicon) -> list[Mention]:
         entry: Entry | None = entries[index]
         assert entry
         if entry.opens_word and padded[start - 1] in _LETTERS:
+            matches += _term_after_space(haystack, start, end, lexicon)
             continue
         if entry.closes_word and padded[end] in _LETTERS:
             # "no change" was found in "no changeable": fall back on the words before the last.
+            matches += _term_after_space(haystack, start, end, lexicon)
             end = haystack.rfind(" ", start, end)
-            if end > start:  # and look again at the last, whose first letters it took: "had a|drenal"
-                again = lexicon.automaton.find_matches_as_indexes(haystack[end + 1 : end + 60])[:1]
-                matches += [(found, end + 1, end + 1 + length) for found, at, length in again if at == 0]
             if end < 0 or (entry := lexicon.by_form.get(haystack[start:end])) is None:
                 continue
         if entry.exactly and text[start:end] != entry.exactly:
@@ -54,15 +54,28 @@ def _read_terms(text: str, lexicon: Lexicon) -> list[Mention]:
             mention = Mention(role, concept, traits, start, end)
             if role is Role.SEPARATOR:
                 mentions += _punctuation(padded, mention)
-            elif role is Role.MEASURE and concept == "station":
-                mentions += station_after_word(text, mention, lexicon.anatomy)
-            elif role is Role.MEASURE and concept == "stage":
-                mentions.append(group_beside(text, mention) or mention)
+            elif role in _NUMERIC:
+                mentions += _with_its_number(text, mention, lexicon.anatomy)
             else:
-                if role is Role.QUANTITY and concept.isdigit():
-                    mention.values = (float(concept),)
                 mentions.append(mention)
     return mentions
+
+
+def _term_after_space(haystack: str, start: int, end: int, lexicon: Lexicon) -> list[tuple[int, int, int]]:
+    """A false match may have taken the first letters of a true one: "had a|drenal"."""
+    word = haystack.rfind(" ", start + 1, end) + 1
+    again = lexicon.automaton.find_matches_as_indexes(haystack[word : word + 60])[:1] if word else ()
+    return [(found, word, word + length) for found, at, length in again if at == 0]
+
+
+def _with_its_number(text: str, word: Mention, anatomy: Anatomy) -> list[Mention]:
+    if word.role is Role.QUANTITY:
+        word.values = (float(word.concept),) if word.concept.isdigit() else ()
+    elif word.concept == "station":
+        return station_after_word(text, word, anatomy)
+    elif word.concept == "stage":
+        return [group_beside(text, word) or word]
+    return [word]
 
 
 def _punctuation(padded: str, mark: Mention) -> tuple[Mention, ...]:
@@ -101,7 +114,7 @@ def _without_overlaps(mentions: list[Mention]) -> list[Mention]:
 def _join_numbers(text: str, mentions: list[Mention], anatomy: Anatomy) -> list[Mention]:
     """Give a bare number the meaning that its neighbours show: "two of five", "4R, 7 and 10", "size (mm): 31"."""
     swallowed: set[int] = set()
-    for index in [i for i, mention in enumerate(mentions) if mention.role is Role.QUANTITY and mention.values]:
+    for index in [i for i, mention in enumerate(mentions) if mention.values and mention.role is Role.QUANTITY]:
         if index in swallowed:
             continue
         number = mentions[index]

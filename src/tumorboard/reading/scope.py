@@ -75,7 +75,8 @@ def _faces_back(mentions: list[Mention], at: int) -> bool:
         ):
             return True
         return not any(other.role in NOUNS or other.role is Role.SITE or _is_claim(other) for other in after)
-    return "back" in traits
+    opens = at == 0 and len(mentions) > 1 and mentions[0].concept == "denied"  # "Not seen distant spread"
+    return "back" in traits and not (opens and mentions[1].role in (*NOUNS, Role.SITE, Role.HINT))
 
 
 def _govern_back(phrases: list[Phrase], index: int, at: int, mode: Mode) -> None:

@@ -8,6 +8,7 @@ from tumorboard.reading.mention import NO_TRAITS, NOUNS, Mention, Role
 _PART = re.compile(
     r" ?(?:[-*•·●]+ ?)?(?:(?:part|specimen) )?\(?([a-z一二三四五六七八九]|\d\d?)(?:-(?:[a-z]|\d\d?))?(?:\.\)?(?!\d)|\)|:|、(?!\d))"
 )
+_NAMED_PART = re.compile(r"\b(?:part|specimen) ([a-z]|\d\d?) (?:shows?|contains?|reveals?|is|now)\b")
 _TRAILING_PART = re.compile(r"(?:\d[lr]?|node|lobe) ([a-h])\.$")
 _ENDS_SENTENCE = frozenset({"stop", "line"})
 _OPENS_LABEL = frozenset({Role.SITE, Role.NODE, Role.THING, Role.RELATION, Role.MEASURE, Role.STUDY, Role.HEADING})
@@ -158,7 +159,8 @@ def _sentence(text: str, start: int, end: int, run: list[Mention], part: str | N
         if mention.role is Role.HEADING and mention.start - start <= 8:
             alone = end - mention.end <= 3 or text[mention.end] in "]"
             heading = mention if alone or "firm" in mention.traits else None
-    return Sentence(start, end, run, part, heading)
+    named = None if part else _NAMED_PART.search(text, start, min(end, start + 80))
+    return Sentence(start, end, run, named[1] if named else part, heading)
 
 
 def _start_of_label(run: list[Mention], colon: int) -> int | None:

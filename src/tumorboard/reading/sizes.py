@@ -9,7 +9,7 @@ from tumorboard.reading.sentences import Sentence
 
 _DISTANCE_AFTER = re.compile(
     r"\)?,? ?(?:\(.{1,20}\) )?(?:away|from|distal|proximal|below|beneath|above|beyond|deep to|short of|clear|apart|"
-    r"of (?:the|its)|off|to (?:the )?(?:closest|nearest|[a-z]+ (?:margin|surface))|处)"
+    r"off|to (?:the )?(?:closest|nearest|[a-z]+ (?:margin|surface))|处)"
 )
 _AFTER_ARTICLE = re.compile(r"\ban? (?:[a-z-]+,? ){0,3}$")
 _BOUND = re.compile(r"(?:[<>≤≥]=?|than|under|over|小于|大于|不足|超过) ?$")
@@ -45,7 +45,7 @@ def read_sizes(text: str, sentence: Sentence, newest_first: bool) -> dict[Mentio
         if role is Role.SIZE:
             is_change = _CHANGE.search(text, mention.start, mention.end)
             size = sizes[mention] = Size(mention, Sense.PRESENT if is_change and sense is Sense.PRIOR else sense, noun)
-            if _DISTANCE_AFTER.match(text, mention.end) and text[mention.end : mention.end + 8].count("from") < 2:
+            if _DISTANCE_AFTER.match(text, mention.end) or text.endswith("within ", 0, mention.start):
                 size.sense = sense if _grew_from(text, mentions, index) else Sense.DISTANCE
             elif _BOUND.search(text, max(0, mention.start - 8), mention.start) and sense is Sense.PRESENT:
                 size.sense = Sense.BOUND

@@ -80,7 +80,7 @@ def gather(
 
 
 def _head_of(phrase: Phrase, places: list[Place]) -> Mention | None:
-    heads = sorted((m for m in phrase.mentions if m.role in _RANK), key=lambda mention: _RANK[mention.role])
+    heads = sorted((m for m in phrase.mentions if m.role in _RANK), key=lambda m: (_RANK[m.role], "weak" in m.traits))
     if len(heads) > 1 and heads[0].role is Role.RELATION:
         # "Tumour invades a hilar node" is about the node, and "infiltrating carcinoma" about the carcinoma.
         invaded_node = heads[1].role is Role.NODE and heads[0].concept == "invades"
@@ -262,6 +262,8 @@ def _is_verdict(piece: Statement, subject: Statement) -> bool:
     """Whether a lesion with no place of its own says what the subject is, rather than being a second thing."""
     head = piece.head
     assert head
+    if subject.head is None and piece.lead == "colon" and any("verb" in mention.traits for mention in subject.core):
+        return not subject.places  # "Images down to the adrenals show: ..."
     if piece.lead == "colon" or subject.head is None or "invasive_part" in head.traits:
         return True
     if subject.role is Role.THING and head.role is Role.LESION and head.mode is Mode.AFFIRMED:
@@ -273,7 +275,9 @@ def _is_verdict(piece: Statement, subject: Statement) -> bool:
         return head.mode is not Mode.AFFIRMED
     if piece.lead in ("with", "and", "or", "list"):
         outside = bool(subject.places) and all(place.family != "part" for place in subject.places)
-        return head.mode is not Mode.AFFIRMED or (piece.lead == "with" and (subject.is_nodal or outside))
+        return head.mode is not Mode.AFFIRMED or (
+            piece.lead == "with" and (subject.is_nodal or outside or subject.role is Role.FLUID)
+        )
     return piece.lead != "turn" or head.mode is not Mode.AFFIRMED or head.role is Role.BENIGN
 
 

@@ -98,7 +98,8 @@ def _is_a_resection(parsed: Parsed, drafts: list[Draft], named: bool) -> bool:
     measured = any(d.kind is Kind.SIZE and d.passage.setting.method is Method.TISSUE for d in drafts)
     margins = any("margin" in m.traits for passage in parsed.passages for m in passage.sentence.mentions)
     if named:
-        return measured or margins or any(d.kind is Kind.STATED and d.site == "t" for d in drafts)
+        sited = any(d.kind is Kind.SIZE and d.site for d in drafts)
+        return (measured and sited) or margins or any(d.kind is Kind.STATED and d.site == "t" for d in drafts)
     if needles:
         return measured and margins
     cut_up = any(p.setting.describes_specimen or counts_nodes(p.sentence) or _is_a_field(p) for p in parsed.passages)

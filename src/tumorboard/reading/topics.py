@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tumorboard.evidence import Certainty, Method
-from tumorboard.reading.mention import Mode, Role
+from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.parse import Parsed, Passage
 from tumorboard.reading.places import Place
 from tumorboard.reading.setting import Genre
@@ -75,7 +75,7 @@ class _Topic:
         self.part = sentence.part
         self.age += 1
         self.cut_up |= any("margin" in mention.traits for mention in sentence.mentions)
-        if passage.setting.genre is Genre.NOTE and not (self.label and self.label.labelled and not self.answered):
+        if passage.setting.genre is Genre.NOTE and (passage.setting.study or not self._is_open_label()):
             self.label = None
         if sentence.heading:
             self.abdominal = sentence.heading.concept == "abdomen"
@@ -104,6 +104,8 @@ class _Topic:
         )
         if unplaced and tissue and judged.nodal and statement.head is None and judged.certainty is Certainty.DESCRIBED:
             judged.certainty = Certainty.DEFINITE  # "Nodes involved: 2", and then their stations
+        if not tissue and statement.head is None and _is_part(statement):
+            statement.head = _size_field(statement)
         if statement.role is Role.FLUID:
             self.fluid = statement if statement.places else self.fluid
             judged.places = self.fluid.places if self.fluid else []  # "the fluid" is the last one named
@@ -123,6 +125,9 @@ class _Topic:
                 self.label = None
         elif self.label and self._applies(judged, self.label, tissue):
             self._lend(judged)
+
+    def _is_open_label(self) -> bool:
+        return bool(self.label and self.label.labelled and not self.answered and self.age <= _VERDICT_WITHIN)
 
     def _is_same_specimen(self, judged: Judged) -> bool:
         """ "Level 7; biopsy:" is one label, and "Diagnosis:" no other specimen if there is but one."""
@@ -154,7 +159,7 @@ class _Topic:
         if tissue and passage.setting.genre is Genre.PATHOLOGY and len(self.specimens) < 2:
             if not (self.specimens and _names(statement) <= _names(self.specimens[0])):
                 self.specimens.append(statement)
-        if tissue and silent and first and self.part:
+        if tissue and (silent or statement.labelled) and first and self.part:
             self.parts.setdefault(self.part, statement)
         if statement.labelled and not tissue:
             self.abdominal = any("abdominal" in place.site.facets for place in statement.places)
@@ -201,8 +206,20 @@ class _Topic:
             return (alone or not self.answered) and label.role is not Role.THING
         if "organ" in signals.traits or any("structure" in place.site.facets for place in label.places):
             return False
-        is_title = label.head is None and not self.answered
-        return label.labelled or is_title or spread or bool(signals.traits & {"plural", "other"})
+        if statement.head and "malignant" in statement.head.traits and not spread:
+            return False  # a cancer with no place is the one that the report is about
+        is_title = label.head is None and any(mention.role is Role.STUDY for mention in label.core)
+        goes_on = self.age <= _VERDICT_WITHIN and label.head is not None
+        return label.labelled or is_title or (goes_on and (spread or bool(signals.traits & {"plural", "other"})))
+
+
+def _size_field(statement: Statement) -> Mention | None:
+    """In a template, "Site: RUL. Size: 3 cm" describes a lesion with no word for one."""
+    words = statement.comments
+    if words and words[0].concept == "size" and any(mention.role is Role.SIZE for mention in words):
+        words[0].role = Role.LESION
+        return words[0]
+    return None
 
 
 def _is_part(statement: Statement) -> bool:

@@ -39,6 +39,8 @@ def read_signals(statement: Statement) -> Signals:
             traits |= mention.traits
         elif "new" in mention.traits:
             traits.add("other")  # "no new lesion" leaves the old ones standing
+        if "sign" in mention.traits and statement.role in (Role.BENIGN, Role.FLUID, Role.LESION):
+            continue  # "cyst (+)" says only that it is there
         if role is Role.SPREAD:
             signals.spread = _firmer(signals.spread, mode)
         if role is Role.SPREAD or "malignant" in mention.traits or mention.concept == "invades":
