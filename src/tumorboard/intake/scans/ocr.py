@@ -24,6 +24,7 @@ _DOUBTFUL_SCORE = 0.8
 _NOISE_SCORE = 0.5
 _SHORTEST_DOUBTFUL_LINE = 6  # specks and stamps give short lines with low scores on every real scan
 _INKED_SHARE = 0.005
+_MOST_THREADS = 4
 _SPLIT_SIZE = re.compile(r"(?<![\d.])\d\.? \.?\d ?[mc]m")  # "4 8mm" is 48 mm, or station 4 and 8 mm
 _LOCK = threading.Lock()
 
@@ -84,11 +85,20 @@ def _has_ink(image: Image.Image) -> bool:
     return sum(shades[: max(paper - 30, 0)]) + sum(shades[paper + 30 :]) > _INKED_SHARE * sum(shades)
 
 
+def _threads() -> int:
+    """A batch worker is told its share of the cores in OMP_NUM_THREADS, which ONNX Runtime does not read itself."""
+    share = os.environ.get("OMP_NUM_THREADS", "").strip()
+    if share.isdecimal() and int(share):
+        cores = int(share)
+    else:
+        cores = 1 if multiprocessing.parent_process() else os.cpu_count() or 1
+    return min(cores, _MOST_THREADS)
+
+
 @cache
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    in_a_pool = multiprocessing.parent_process() is not None
     return RapidOCR(
         params={
             "Global.use_cls": False,  # it turns single lines over, wrongly at times; whole pages are turned instead
@@ -97,7 +107,7 @@ def _engine() -> Any:
             "Global.log_level": "critical",
             "Det.limit_type": "max",
             "Rec.rec_batch_num": 1,  # a batch is padded to its longest line, which is slower on a CPU
-            "EngineConfig.onnxruntime.intra_op_num_threads": 1 if in_a_pool else min(4, os.cpu_count() or 1),
+            "EngineConfig.onnxruntime.intra_op_num_threads": _threads(),
         }
     )
 
