@@ -6,6 +6,7 @@ a final `(s)` or `(es)` adds the plural. Case, hyphens and traditional character
 """
 
 import re
+import string
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.resources import files
@@ -25,6 +26,7 @@ WORDS = files("tumorboard.reading") / "words"
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _PLURAL = re.compile(r"\((e?s)\)$")
 _SHORT = 4
+_WORD_CHARACTERS = frozenset(string.ascii_lowercase + string.digits)
 
 
 class Meaning(NamedTuple):
@@ -33,7 +35,8 @@ class Meaning(NamedTuple):
     traits: frozenset[str]
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     """A form that the automaton can find. A short one must be spelt exactly: "III" is not a misread "LLL"."""
 
     meanings: tuple[Meaning, ...]
@@ -82,9 +85,8 @@ def compile_lexicon(word_files: Iterable[Traversable], anatomy: Anatomy) -> Lexi
 
 
 def _entry(form: str, meanings: tuple[Meaning, ...]) -> Entry:
-    latin = form.isascii()
-    opens, closes = (edge.isascii() and edge.isalnum() for edge in (form[0], form[-1]))
-    return Entry(meanings, opens, closes, form if latin and len(form) <= _SHORT and form.isalnum() else None)
+    short = len(form) <= _SHORT and form.isascii() and form.isalnum()
+    return Entry(meanings, form[0] in _WORD_CHARACTERS, form[-1] in _WORD_CHARACTERS, form if short else None)
 
 
 def _read_word_file(file: Traversable, anatomy: Anatomy) -> Iterator[tuple[str, tuple[Meaning, ...]]]:

@@ -1,7 +1,7 @@
 """A stretch of repaired text with a meaning. Mentions are mutable inside the reader and never leave it."""
 
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 
 
 class Role(StrEnum):
@@ -56,8 +56,8 @@ PROFILE_ROLES = frozenset(
 NO_TRAITS: frozenset[str] = frozenset()
 
 
-class Mode(Enum):
-    """How the writer stands to a mention."""
+class Mode(IntEnum):
+    """How the writer stands to a mention, the firmest first."""
 
     AFFIRMED = auto()
     PROBABLE = auto()

@@ -15,6 +15,7 @@ from typing import Any
 
 from tumorboard.pipeline.cohort.outcome import Product
 from tumorboard.pipeline.cohort.pool import Chunk, WorkerDied, WorkersUnavailable
+from tumorboard.pipeline.interpreter import tune_interpreter
 
 _STARTS_TRIED = 3
 
@@ -93,6 +94,7 @@ class Processes:
 
 def serve() -> None:
     """The worker's side. An empty request asks only whether it is up."""
+    tune_interpreter()
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not land among the replies
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
