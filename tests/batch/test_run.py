@@ -138,3 +138,11 @@ def test_a_refused_run_writes_nothing(jsonl, report, tmp_path, monkeypatch, argu
     with pytest.raises(error, match=words):
         tumorboard.batch(**{"cohort": cohort, "output": "out.jsonl"} | arguments)
     assert (list(tmp_path.iterdir()), cohort.read_bytes()) == ([cohort], before)
+
+
+def test_a_file_outside_every_patients_folder_is_named(batch, report, tmp_path):
+    (tmp_path / "cohort/p1").mkdir(parents=True)
+    for name in ("p1/pathology.txt", "stray.txt"):
+        (tmp_path / "cohort" / name).write_text(report(2))
+    _, summary = batch(tmp_path / "cohort")
+    assert "1 (stray.txt)" in summary.input["notes"][0]
