@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from tumorboard.evidence import Authority, Certainty, Kind, Method
 from tumorboard.reading.drafts import Draft
+from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Role
 from tumorboard.reading.parse import Parsed
-from tumorboard.reading.topics import Judged
 
 _GARBLED = re.compile(r"[a-z][~\\{}$^<>!\ufffd][a-z]|\ufffd|[a-z]~ ")
 _GARBLED_PER_THOUSAND = 2.5
@@ -17,7 +17,7 @@ def unread(judged: Judged) -> Draft | None:
     """A statement that gave no finding, although it affirms spread or the invasion of something unknown."""
     statement, setting = judged.statement, judged.passage.setting
     head = statement.head
-    if not head or not head.asserted or setting.authority < Authority.BODY and setting.method is Method.TISSUE:
+    if not head or not head.asserted or (setting.authority < Authority.BODY and setting.method is Method.TISSUE):
         return None
     if setting.section in ("history", "plan", "past"):
         return None

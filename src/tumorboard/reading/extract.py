@@ -7,12 +7,13 @@ from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.reading.doubts import damage, unread
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.invasion import is_by_primary, read_effects, read_relation, read_structures
+from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Role
 from tumorboard.reading.names import read_names
 from tumorboard.reading.parse import Parsed
 from tumorboard.reading.sizes import Size
 from tumorboard.reading.spread import read_metastases, read_nodes
-from tumorboard.reading.topics import Judged, judge_all
+from tumorboard.reading.topics import judge_all
 from tumorboard.reading.tumours import is_central_mass, is_in_organ, read_tumour
 
 
@@ -85,7 +86,7 @@ def _stands_for_spread(judged: Judged) -> bool:
     assert verb
     if judged.signals.spread is not None and judged.certainty is not Certainty.ABSENT:
         return True
-    if judged.passage.setting.method is Method.TISSUE or not verb.traits & {"vague", "destroys"}:
+    if judged.sampled or not verb.traits & {"vague", "destroys"}:
         return False
     has_cause = statement.about in judged.passage.statements and statement.about.role is Role.LESION
     has_cause = has_cause or any(

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from tumorboard.evidence import Certainty, Kind, Method
+from tumorboard.evidence import Certainty, Kind
 from tumorboard.reading.drafts import Draft
+from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.places import Place
 from tumorboard.reading.statements import Statement
-from tumorboard.reading.topics import Judged
 
 CERTAINTY_OF = {
     Mode.AFFIRMED: Certainty.DEFINITE,
@@ -80,7 +80,7 @@ def read_structures(judged: Judged) -> Iterator[Draft]:
     statement, certainty = judged.statement, judged.certainty
     if certainty is None or statement.role in (Role.THING, Role.NODE, Role.FLUID):
         return
-    tissue = judged.passage.setting.method is Method.TISSUE
+    tissue = judged.sampled
     for place in statement.places:
         facets = place.site.facets
         if "structure" not in facets:
@@ -115,7 +115,7 @@ def _reaches_root(statement: Statement) -> bool:
 def read_effects(judged: Judged) -> Iterator[Draft]:
     """An effect with the trait "unless_central" counts only where its sentence carries it to the organ's root."""
     sentence = judged.passage.sentence
-    for mention in (*judged.statement.core, *judged.statement.comments):
+    for mention in judged.statement.words:
         if mention.role is not Role.EFFECT or mention.mode is Mode.UNASSERTED:
             continue
         certainty = CERTAINTY_OF[mention.mode]
@@ -129,7 +129,7 @@ def read_effects(judged: Judged) -> Iterator[Draft]:
             if extent and not any(m.asserted for m in extent):
                 continue
             if not extent:
-                if judged.passage.setting.method is Method.TISSUE or "obstructive" not in mention.traits:
+                if judged.sampled or "obstructive" not in mention.traits:
                     continue
                 certainty = Certainty.POSSIBLE
         yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=mention.concept, certainty=certainty)

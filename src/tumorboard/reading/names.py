@@ -74,11 +74,8 @@ def _quotes_a_resection(parsed: Parsed) -> bool:
 
 
 def _is_stated(parsed: Parsed, passage: Passage, mention: Mention) -> bool:
-    if (
-        mention.mode is Mode.UNASSERTED
-        and "weak" in mention.traits
-        or mention.mode is Mode.DENIED
-        and "weak" in mention.traits
+    if (mention.mode is Mode.UNASSERTED and "weak" in mention.traits) or (
+        mention.mode is Mode.DENIED and "weak" in mention.traits
     ):
         return False
     mentions = passage.sentence.mentions

@@ -38,7 +38,9 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
             outside, mode = (mode, mode) if mention.concept == "open" else (outside, outside)
         elif mention.role is not Role.MODAL:
             mention.mode = mode if mention.mode is Mode.AFFIRMED else mention.mode
-            if mention.concept == "clear" and "answer" in mention.traits and mode is Mode.AFFIRMED:
+            if mention.concept == "clear" and mode is Mode.AFFIRMED and _is_clear_of(mentions, at):
+                mode = Mode.DENIED
+            elif mention.concept == "clear" and "answer" in mention.traits and mode is Mode.AFFIRMED:
                 _set(
                     [other for other in mentions[:at] if other.role is not Role.SITE and _is_claim(other)], Mode.DENIED
                 )
@@ -55,6 +57,12 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
             elif _gives_way(mode, sets) or (mode is inherited and at == 0 and phrases[index].lead):
                 mode = sets
     return mode
+
+
+def _is_clear_of(mentions: list[Mention], at: int) -> bool:
+    """ "Negative for", "free of": a word for clear, then a preposition, then what it is clear of."""
+    link, *rest = mentions[at + 1 : at + 6] or [mentions[at]]
+    return link.concept in ("in", "from") and link.start <= mentions[at].end + 1 and any(map(_is_claim, rest[:3]))
 
 
 def _gives_way(mode: Mode, sets: Mode) -> bool:

@@ -158,13 +158,11 @@ def _names_tissue(sentence: Sentence) -> bool:
 
 
 def _study_named(sentence: Sentence) -> Mention | None:
-    """The study whose results the sentence gives. In "CT-guided biopsy" that is the biopsy."""
-    named: Mention | None = None
-    for mention in sentence.mentions:
-        if mention.role is Role.STUDY and mention.mode is Mode.AFFIRMED and (not named or "imaging" in named.traits):
-            if named is None or "pathology" in mention.traits and mention.start - named.end < 25:
-                named = mention
-    return named
+    """The study whose results the sentence gives. In "CT and biopsy" that is the biopsy."""
+    studies = [m for m in sentence.mentions if m.role is Role.STUDY and m.mode is Mode.AFFIRMED]
+    if not studies or "imaging" not in studies[0].traits:
+        return studies[0] if studies else None
+    return next((m for m in studies if "pathology" in m.traits and m.start - studies[0].end < 25), studies[0])
 
 
 def _is_title(sentence: Sentence, study: Mention) -> bool:

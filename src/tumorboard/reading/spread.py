@@ -1,15 +1,15 @@
 """Nodes and metastases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tumorboard.evidence import Certainty, Kind, Method, Side
 from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.reading.drafts import Draft
+from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.places import Place
 from tumorboard.reading.sizes import Sense, Size
-from tumorboard.reading.topics import Judged
 
 _ENLARGED_MM = 10
 _KEPT_TRAITS = frozenset({"other", "bulky", "isolated_cells", "widespread"})
@@ -19,31 +19,20 @@ _NEGATIVE = (Certainty.ABSENT, Certainty.BENIGN)
 
 def read_nodes(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) -> Iterator[Draft]:
     places = [place for place in judged.places if place.family == "nodes"]
-    if judged.statement.role is not Role.NODE and not judged.nodal and not places:
+    if not places and (not judged.nodal or _lie_elsewhere(judged)):
         return
-    if not places and (judged.abdominal or any("organ" in place.site.facets for place in judged.places)):
-        if (
-            judged.passage.setting.method is not Method.TISSUE
-            and judged.statement.role is Role.NODE
-            and not judged.signals.spread
-        ):
-            return  # nodes of the abdomen or beside an organ are not the regional ones
     measured = _sizes_by_place(judged, places, sizes)
-    for place in places or [None]:
-        size = measured.get(place) or (
-            None if any(measured.keys() - {None}) and not judged.signals.abnormal else measured.get(None)
-        )
+    each_measured = any(measured.keys() - {None}) and not judged.signals.abnormal
+    targets: Sequence[Place | None] = places or [None]
+    for place in targets:
+        size = measured.get(place) or (None if each_measured else measured.get(None))
         certainty = _node_certainty(judged, place, size)
         if certainty is None:
             continue
         draft = _draft(Kind.NODE, judged, certainty)
-        name = _region(judged, place, anatomy)
-        draft.site, draft.side = (
-            name,
-            place.side if place and (place.side or "midline" in place.site.facets) else judged.statement.side,
-        )
-        draft.size_mm = min(size.values) if size else None
-        if "nodal" in anatomy.site[name].facets:
+        draft.site, draft.size_mm = _region(judged, place, anatomy), min(size.values) if size else None
+        draft.side = place.side if place and (place.side or "midline" in place.site.facets) else judged.statement.side
+        if "nodal" in anatomy.site[draft.site].facets:
             draft.kind = Kind.METASTASIS
             _count_lesions(draft, judged, place)
         elif ratio := (place.ratio if place else None) or (judged.signals.ratio if len(places) < 2 else None):
@@ -54,18 +43,22 @@ def read_nodes(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) -> 
         yield draft
 
 
+def _lie_elsewhere(judged: Judged) -> bool:
+    """Nodes with no station, in a scan's abdominal section or beside an organ, are not the regional ones."""
+    away = judged.abdominal or any("organ" in place.site.facets for place in judged.places)
+    return away and not judged.sampled and not judged.signals.spread
+
+
 def _region(judged: Judged, place: Place | None, anatomy: Anatomy) -> str:
     if place is None:
         return anatomy.any_station
-    lower = place.site.below_diaphragm
-    if lower and "numbered" not in place.mention.traits:
-        if judged.abdominal or any("abdominal" in other.site.facets for other in judged.places):
-            return lower
-    return place.name
+    lower = place.site.below_diaphragm if "numbered" not in place.mention.traits else None
+    in_abdomen = judged.abdominal or any("abdominal" in other.site.facets for other in judged.places)
+    return lower if lower and in_abdomen else place.name
 
 
 def _sizes_by_place(judged: Judged, places: list[Place], sizes: dict[Mention, Size]) -> dict[Place | None, Mention]:
-    """A size between two places is the first's, unless the list gives its sizes first. Any other is the whole list's."""
+    """A size between two places is the first's, unless sizes come first. Any other is the whole list's."""
     found: dict[Place | None, Mention] = {}
     core = [m for m in judged.statement.core if m.role is Role.SIZE and _is_present(m, sizes)]
     if len(places) > 1 and len(core) > 1:
@@ -79,7 +72,7 @@ def _sizes_by_place(judged: Judged, places: list[Place], sizes: dict[Mention, Si
                 found[place] = found[other] = size
         return found
     rest = core + [m for m in judged.statement.comments if m.role is Role.SIZE and _is_present(m, sizes)]
-    short = next((m for m in (*judged.statement.core, *judged.statement.comments) if m.concept == "short"), None)
+    short = next((m for m in judged.statement.words if m.concept == "short"), None)
     if short and rest:
         return {None: min(rest, key=lambda size: max(size.start - short.end, short.start - size.end))}
     return {None: rest[0]} if rest else {}
@@ -129,10 +122,12 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
     if ratio:
         if ratio.values[0] == 0:
             return Certainty.ABSENT
-        all_clear = certainty in _NEGATIVE and not (own_ratio and ratio.values[0] < ratio.values[-1])
-        if all_clear and ratio.values[0] < ratio.values[-1]:
-            return Certainty.POSSIBLE  # "four of five are negative"
-        return certainty if all_clear else Certainty.DEFINITE
+        if certainty not in _NEGATIVE:
+            return Certainty.DEFINITE
+        if ratio.values[0] == ratio.values[-1]:
+            return certainty  # "three of three are negative"
+        leads = head is not None and head.role is Role.NODE and ratio.start < head.start
+        return Certainty.POSSIBLE if leads and not own_ratio else Certainty.DEFINITE
     if signals.spread is None and (judged.passage.setting.describes_specimen or _is_only_a_location(judged)):
         return None  # a list of blocks: "tumour and hilar node"
     if certainty in _CALLED and "tally" in signals.traits and not signals.number:
@@ -153,12 +148,12 @@ def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
     if certainty is None or statement.role is Role.THING:
         return
     organs = [place for place in judged.places if "organ" in place.site.facets]
-    fluid = next((s.head for s in (statement, judged.label) if s and s.role is Role.FLUID), None)
+    fluid = next((s.head for s in (judged.label, statement) if s and s.role is Role.FLUID), None)
     if fluid:
         yield from _read_effusions(judged, fluid, organs, anatomy)
     elif not judged.places and statement.role is not Role.NODE and not judged.nodal:
         general = signals.spread is not None or "distant" in signals.traits or "anywhere" in signals.traits
-        sampled = judged.passage.setting.method is Method.TISSUE  # a specimen comes from somewhere: we missed where
+        sampled = judged.sampled  # a specimen comes from somewhere: we missed where
         if general and (certainty is Certainty.ABSENT or (certainty in _CALLED and not sampled)):
             draft = _draft(Kind.METASTASIS, judged, certainty)
             draft.traits |= {"distant"} if signals.traits & {"distant", "widespread"} else set()

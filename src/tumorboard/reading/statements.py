@@ -37,6 +37,18 @@ class Statement:
         return self.head.role if self.head else None
 
     @property
+    def words(self) -> list[Mention]:
+        return self.core + self.comments
+
+    @property
+    def names(self) -> set[tuple[str, Side | None]]:
+        return {(place.name, place.side if place.family == "nodes" else None) for place in self.places}
+
+    @property
+    def is_part(self) -> bool:
+        return not self.is_nodal and any(place.family == "part" for place in self.places)
+
+    @property
     def is_nodal(self) -> bool:
         if self.role is Role.NODE:
             return True
@@ -148,7 +160,7 @@ def _fits(item: Statement, owner: Statement) -> bool:
     if family is None or owner.role in (Role.RELATION, Role.SPREAD, None) or not (owner.places or owner.is_nodal):
         return True
     if owner.role is Role.NODE:
-        return family == "nodes" or item.lead == "comma" and family == "part"
+        return family == "nodes" or (item.lead == "comma" and family == "part")
     return owner.role is Role.THING or family != "part" or owner.places[0].family == "part" or _is_plural(owner)
 
 
@@ -329,7 +341,7 @@ def _has_verdict(statement: Statement) -> bool:
         or "malignant" in mention.traits
         or mention.concept in ("clear", "benign", "indeterminate", "malignant")
         or mention.mode is Mode.DENIED
-        for mention in (*statement.core, *statement.comments)
+        for mention in statement.words
     )
 
 
@@ -341,14 +353,14 @@ def _append(statements: list[Statement], piece: Statement, subject: Statement | 
 
 
 def _share_predicates(statements: list[Statement]) -> None:
-    """ "Enlarged hilar nodes and a subcarinal node"; 纵隔淋巴结及骨转移: a list item that says nothing shares a neighbour's."""
+    """A list item with no verdict shares its neighbour's: "enlarged hilar nodes and a 4R node", 淋巴结及骨转移."""
     for index in range(len(statements) - 2, -1, -1):
         statement, after = statements[index], statements[index + 1]
         if statement.role is Role.RELATION or _has_verdict(statement):
             continue
         if after.lead in _LISTS or _in_long_list(statements, index + 1):
             start = after.places[0].mention.start if after.places else after.head.start if after.head else 0
-            shared = [m for m in (*after.core, *after.comments) if m.start > start and _is_shared(m, statement, after)]
+            shared = [m for m in after.words if m.start > start and _is_shared(m, statement, after)]
             statement.comments += shared
     for before, statement in pairwise(statements):
         if before.role is statement.role and statement.lead in (*_LISTS, "comma") and not _says_anything(statement):
@@ -363,4 +375,4 @@ def _is_shared(mention: Mention, statement: Statement, after: Statement) -> bool
 
 
 def _says_anything(statement: Statement) -> bool:
-    return _has_verdict(statement) or any(m.role is Role.QUALITY for m in (*statement.core, *statement.comments))
+    return _has_verdict(statement) or any(m.role is Role.QUALITY for m in statement.words)

@@ -55,7 +55,7 @@ def place_in_time(documents: list[Read]) -> None:
 
 
 def _says_it_follows_treatment(parsed: Parsed, cue: _Cues, treated: bool, operated: bool) -> bool:
-    if cue.before and not cue.treated or (cue.resection and parsed.genre is Genre.PATHOLOGY):
+    if (cue.before and not cue.treated) or (cue.resection and parsed.genre is Genre.PATHOLOGY):
         return False
     if parsed.genre is Genre.NOTE:
         return cue.treated

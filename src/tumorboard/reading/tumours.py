@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from tumorboard.evidence import Certainty, Kind, Method, Side
+from tumorboard.evidence import Certainty, Kind, Side
 from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.reading.drafts import Draft
+from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.places import Place
 from tumorboard.reading.sizes import Sense, Size
-from tumorboard.reading.topics import Judged
 
-_KEPT_TRAITS = frozenset({"mass", "ground_glass", "separate", "other", "lymphangitic", "same_part", "uptake"})
+_KEPT_TRAITS = frozenset({"mass", "ground_glass", "lymphangitic", "same_part", "uptake"})
 _LARGEST_MM = 250
 
 
 def is_in_organ(judged: Judged) -> bool:
     """A lesion with no place at all is taken to be the one that the report is about."""
     statement = judged.statement
-    if statement.role not in (Role.LESION, Role.SPREAD, Role.BENIGN) or statement.role is Role.NODE:
+    if statement.role not in (Role.LESION, Role.SPREAD, Role.BENIGN):
         return False
     if any(place.family == "part" for place in judged.places):
         return not (judged.nodal and judged.label)
@@ -33,93 +33,87 @@ def is_central_mass(judged: Judged) -> bool:
     head, signals = judged.statement.head, judged.signals
     if not head or head.role is not Role.LESION or head not in judged.statement.core or signals.spread:
         return False
-    if judged.passage.setting.method is Method.TISSUE and not any("lumen" in p.site.facets for p in judged.places):
+    if judged.sampled and not any("lumen" in p.site.facets for p in judged.places):
         return False
     return "uptake" not in head.traits and all("central" in place.site.facets for place in judged.places)
 
 
 def read_tumour(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) -> Iterator[Draft]:
-    certainty, signals, statement = judged.certainty, judged.signals, judged.statement
+    certainty, number = judged.certainty, judged.signals.number
     if certainty is None:
         return
     start, end = judged.span()
-    role = _role(judged)
-    traits = signals.traits & _KEPT_TRAITS
-    if signals.several or (statement.head and "plural" in statement.head.traits):
-        traits |= {"several"}
-    head = statement.head
-    if head and not any("other" in m.traits and m.start < head.start for m in statement.core):
-        traits -= {"other"} if certainty is not Certainty.ABSENT else set()
-    if signals.spread in (Mode.AFFIRMED, Mode.PROBABLE):
-        traits |= {"metastatic"}
-    if head and "residual" in head.traits:
-        traits |= {"residual"}
-    if "separate" in traits and not _is_called_separate(judged):
-        traits -= {"separate"}
-    if signals.quiet:
-        traits |= {"quiet"}
-    if judged.places and is_central_mass(judged):
-        traits |= {"central"}
+    role, locations = _role(judged), _locations(judged, anatomy)
     measured = [size for size in _own_sizes(judged, sizes) if max(size.mention.values) <= _LARGEST_MM]
-    whole = [size for size in measured if not _is_invasive(size)]
-    largest = max((max(size.mention.values) for size in whole), default=None)
-    locations = _locations(judged, anatomy)
+    largest = max((max(size.mention.values) for size in measured if not _is_invasive(size)), default=None)
+    traits = _traits(judged, measured=largest is not None)
     if len(locations) > 1 and "several" not in traits and role != "spread":
         traits |= {"spanning"}
-    if not whole and any(m.concept in ("done", "treated", "history") for m in (*statement.core, *statement.comments)):
-        traits |= {"recalled"}  # "right lung cancer, after surgery"
+    may_be_primary = certainty not in (Certainty.ABSENT, Certainty.BENIGN) and role != "spread"
     for site, side in locations:
-        lesion = " ".join(filter(None, (side, site))) or None
         if site or side or role or "residual" in traits or certainty is not Certainty.ABSENT:
-            count = int(signals.number) if signals.number else None
-            draft = Draft(Kind.TUMOUR, judged.passage, start, end, value=role, certainty=certainty, count=count)
-            draft.size_mm, draft.traits = largest, traits
-            yield _at(draft, site, side, lesion)
-        if certainty in (Certainty.ABSENT, Certainty.BENIGN) or role == "spread" or "separate" in traits:
-            continue
-        for size in measured:
-            mention = size.mention
-            draft = Draft(Kind.SIZE, judged.passage, min(start, mention.start), max(end, mention.end))
-            draft.value, draft.size_mm = "invasive" if _is_invasive(size) else "whole", max(mention.values)
-            draft.traits = traits
-            yield _at(draft, site, side, lesion)
+            tumour = Draft(Kind.TUMOUR, judged.passage, start, end, site, side, role, certainty, _name(site, side))
+            tumour.size_mm, tumour.count, tumour.traits = largest, int(number) if number else None, traits
+            yield tumour
+        for size in measured if may_be_primary and "separate" not in traits else ():
+            span = min(start, size.mention.start), max(end, size.mention.end)
+            draft = Draft(Kind.SIZE, judged.passage, *span, site, side, "invasive" if _is_invasive(size) else "whole")
+            draft.lesion, draft.size_mm, draft.traits = _name(site, side), max(size.mention.values), traits
+            yield draft
+
+
+def _name(site: str | None, side: Side | None) -> str | None:
+    return " ".join(filter(None, (side, site))) or None
+
+
+def _traits(judged: Judged, measured: bool) -> frozenset[str]:
+    statement, signals = judged.statement, judged.signals
+    head = statement.head
+    assert head
+    stands_before = any("other" in mention.traits and mention.start < head.start for mention in statement.core)
+    holds = {
+        "several": signals.several or "plural" in head.traits,
+        "other": "other" in signals.traits and (stands_before or judged.certainty is Certainty.ABSENT),
+        "separate": "separate" in signals.traits and _is_called_separate(judged),
+        "metastatic": signals.spread in (Mode.AFFIRMED, Mode.PROBABLE),
+        "residual": "residual" in head.traits,
+        "quiet": signals.quiet,
+        "central": bool(judged.places) and is_central_mass(judged),
+        # "Right lung cancer, after surgery" names a tumour that is no longer there.
+        "recalled": not measured and any(m.concept in ("done", "treated", "history") for m in statement.words),
+    }
+    return (signals.traits & _KEPT_TRAITS).union(trait for trait, held in holds.items() if held)
 
 
 def _is_called_separate(judged: Judged) -> bool:
     """The word must stand by its noun, and the noun be more than a form's label."""
     statement = judged.statement
-    head, words = statement.head, [*statement.core, *statement.comments]
+    head, words = statement.head, statement.words
     beside = head is not None and any("separate" in m.traits and abs(head.start - m.end) < 30 for m in words)
     told = bool(statement.places) or any(m.role in (Role.SIZE, Role.MODAL, Role.QUANTITY) for m in words)
     return beside and told and not judged.passage.setting.describes_specimen
 
 
-def _at(draft: Draft, site: str | None, side: Side | None, lesion: str | None) -> Draft:
-    draft.site, draft.side, draft.lesion = site, side, lesion
-    return draft
-
-
 def _role(judged: Judged) -> str | None:
     signals = judged.signals
-    if "second_primary" in signals.traits and not any(
-        "second_primary" in m.traits and m.mode is Mode.POSSIBLE
-        for m in (*judged.statement.core, *judged.statement.comments)
-    ):
+    if any("second_primary" in mention.traits and mention.asserted for mention in judged.statement.words):
         return "second_primary"
-    if signals.spread not in (None, Mode.DENIED, Mode.UNASSERTED) and "primary" not in signals.traits:
-        # "Metastatic adenocarcinoma of the left lung" names the disease, and puts no deposit in that lung.
-        words = [m for m in (*judged.statement.core, *judged.statement.comments) if m.role is Role.SPREAD]
-        head = judged.statement.head
-        names_disease = head is not None and "malignant" in head.traits and all("adjective" in m.traits for m in words)
-        if head and "cancer" in head.traits and not signals.traits & {"intrapulmonary", "plural"}:
-            names_disease |= all(place.mention.end == head.start for place in judged.statement.places)  # 肺腺癌转移
-        if not names_disease or judged.passage.setting.method is Method.TISSUE and "separate" in signals.traits:
-            return (
-                "spread"
-                if judged.places or "intrapulmonary" in signals.traits or "lymphangitic" in signals.traits
-                else None
-            )
+    is_spread = signals.spread not in (None, Mode.DENIED, Mode.UNASSERTED) and "primary" not in signals.traits
+    if is_spread and not _names_the_disease(judged):
+        return "spread" if judged.places or signals.traits & {"intrapulmonary", "lymphangitic"} else None
     return "primary" if signals.traits & {"primary", "organ"} else None
+
+
+def _names_the_disease(judged: Judged) -> bool:
+    """ "Metastatic adenocarcinoma of the left lung" and 肺腺癌转移 put no deposit in that lung."""
+    statement, traits = judged.statement, judged.signals.traits
+    head = statement.head
+    if not head or "malignant" not in head.traits or (judged.sampled and "separate" in traits):
+        return False
+    if all("adjective" in mention.traits for mention in statement.words if mention.role is Role.SPREAD):
+        return True
+    of_the_organ = all(place.mention.end == head.start for place in statement.places)
+    return "cancer" in head.traits and of_the_organ and not traits & {"intrapulmonary", "plural"}
 
 
 def _is_invasive(size: Size) -> bool:
@@ -130,7 +124,7 @@ def _own_sizes(judged: Judged, sizes: dict[Mention, Size]) -> Iterator[Size]:
     statement = judged.statement
     if judged.signals.traits & {"with_collapse"}:
         return
-    words = (*statement.core, *statement.comments)
+    words = statement.words
     owned = [mention for mention, size in judged.passage.sizes.items() if size.owner in words and mention not in words]
     for mention in (*words, *owned):
         size = sizes.get(mention) if mention.role is Role.SIZE else None
@@ -147,7 +141,7 @@ def _is_one_lesion(judged: Judged, head: Mention) -> bool:
 
 def _side_is_the_lesions(judged: Judged) -> bool:
     """ "A left mass" or "on the left"; not "in the left parotid", where it belongs to a word that we do not know."""
-    words = sorted((*judged.statement.core, *judged.statement.comments), key=lambda mention: mention.start)
+    words = sorted(judged.statement.words, key=lambda mention: mention.start)
     for side, after in zip(words, [*words[1:], None], strict=True):
         if side.role is Role.SIDE:
             return (after.start if after else judged.passage.sentence.end) - side.end <= 3

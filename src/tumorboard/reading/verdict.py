@@ -6,6 +6,8 @@ from tumorboard.evidence import Certainty
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.statements import Statement
 
+_ASSERTED = (Mode.AFFIRMED, Mode.PROBABLE)
+
 
 @dataclass(slots=True)
 class Signals:
@@ -31,34 +33,37 @@ def _firmer(known: Mode | None, mode: Mode) -> Mode:
 
 def read_signals(statement: Statement) -> Signals:
     signals = Signals()
-    own_ratios = [place.ratio for place in statement.places if place.ratio]
     traits: set[str] = set()
-    for mention in (*statement.core, *statement.comments):
-        role, mode = mention.role, mention.mode
-        if mode is not Mode.DENIED or mention.traits & {"other", "distant"}:
+    for mention in statement.words:
+        if mention.mode is not Mode.DENIED or mention.traits & {"other", "distant"}:
             traits |= mention.traits
         elif "new" in mention.traits:
             traits.add("other")  # "no new lesion" leaves the old ones standing
-        if "sign" in mention.traits and statement.role in (Role.BENIGN, Role.FLUID, Role.LESION):
-            continue  # "cyst (+)" says only that it is there
-        if role is Role.SPREAD:
-            signals.spread = _firmer(signals.spread, mode)
-        if role is Role.SPREAD or "malignant" in mention.traits or mention.concept == "invades":
-            hedged = mode is Mode.AFFIRMED and "probable" in mention.traits
-            signals.malignant = _firmer(signals.malignant, Mode.PROBABLE if hedged else mode)
-        elif role is Role.BENIGN or mention.concept == "benign":
-            if not _is_background(mention, statement):
-                signals.benign = _firmer(signals.benign, mode)
-        elif "abnormal" in mention.traits or mention.concept == "abnormal":
-            signals.abnormal = _firmer(signals.abnormal, mode)
-        elif role is Role.QUALITY:
-            _note_quality(signals, mention)
-        elif role is Role.RATIO and mention not in own_ratios:
-            signals.ratio = signals.ratio or mention
-        elif role is Role.QUANTITY and mode is not Mode.DENIED:
-            _note_quantity(signals, mention, statement)
+        # "Cyst (+)" says only that it is there.
+        if "sign" not in mention.traits or statement.role not in (Role.BENIGN, Role.FLUID, Role.LESION):
+            _note(signals, mention, statement)
     signals.traits = frozenset(traits)
     return signals
+
+
+def _note(signals: Signals, mention: Mention, statement: Statement) -> None:
+    role, mode = mention.role, mention.mode
+    if role is Role.SPREAD:
+        signals.spread = _firmer(signals.spread, mode)
+    if role is Role.SPREAD or "malignant" in mention.traits or mention.concept == "invades":
+        hedged = mode is Mode.AFFIRMED and "probable" in mention.traits
+        signals.malignant = _firmer(signals.malignant, Mode.PROBABLE if hedged else mode)
+    elif role is Role.BENIGN or mention.concept == "benign":
+        if not _is_background(mention, statement):
+            signals.benign = _firmer(signals.benign, mode)
+    elif "abnormal" in mention.traits or mention.concept == "abnormal":
+        signals.abnormal = _firmer(signals.abnormal, mode)
+    elif role is Role.QUALITY:
+        _note_quality(signals, mention)
+    elif role is Role.RATIO and not any(place.ratio is mention for place in statement.places):
+        signals.ratio = signals.ratio or mention
+    elif role is Role.QUANTITY and mode is not Mode.DENIED:
+        _note_quantity(signals, mention, statement)
 
 
 def _is_background(benign: Mention, statement: Statement) -> bool:
@@ -97,7 +102,7 @@ def _note_quantity(signals: Signals, quantity: Mention, statement: Statement) ->
 
 def _is_measured(statement: Statement) -> bool:
     """A lesion that has a size is there, however "clear" its outline."""
-    return statement.role is Role.LESION and any(m.role is Role.SIZE for m in (*statement.core, *statement.comments))
+    return statement.role is Role.LESION and any(m.role is Role.SIZE for m in statement.words)
 
 
 def judge(statement: Statement, signals: Signals) -> Certainty | None:
@@ -105,10 +110,15 @@ def judge(statement: Statement, signals: Signals) -> Certainty | None:
     head = statement.head
     if head and head.mode is Mode.UNASSERTED:
         return None
-    found = {signals.malignant, signals.abnormal} & {Mode.AFFIRMED, Mode.PROBABLE}
+    found = signals.malignant in _ASSERTED or signals.abnormal in _ASSERTED
     if head and head.mode is Mode.DENIED and (head in statement.core or not found):
         return None if head.role is Role.BENIGN and signals.malignant is None else Certainty.ABSENT
-    benign = signals.benign in (Mode.AFFIRMED, Mode.PROBABLE)
+    return _as_it_is_called(statement, signals) or _as_it_looks(statement, signals)
+
+
+def _as_it_is_called(statement: Statement, signals: Signals) -> Certainty | None:
+    """What the writer takes it for outranks how it looks."""
+    head, benign = statement.head, signals.benign in _ASSERTED
     if head and head.mode is Mode.POSSIBLE and not benign and signals.malignant is not Mode.PROBABLE:
         return Certainty.POSSIBLE
     if benign and signals.malignant and "versus" in signals.traits:
@@ -119,11 +129,14 @@ def judge(statement: Statement, signals: Signals) -> Certainty | None:
         return Certainty.PROBABLE
     if benign:
         return Certainty.BENIGN
-    if signals.doubt or signals.malignant is Mode.POSSIBLE or signals.benign is Mode.POSSIBLE:
+    if signals.doubt or Mode.POSSIBLE in (signals.malignant, signals.benign):
         return Certainty.POSSIBLE
-    if signals.malignant is Mode.DENIED:
-        return Certainty.ABSENT
-    if signals.abnormal in (Mode.AFFIRMED, Mode.PROBABLE):
+    return Certainty.ABSENT if signals.malignant is Mode.DENIED else None
+
+
+def _as_it_looks(statement: Statement, signals: Signals) -> Certainty | None:
+    head = statement.head
+    if signals.abnormal in _ASSERTED:
         explained = signals.malignant is None and any(m.concept == "probable" for m in statement.comments)
         if explained and not statement.is_nodal and head and "uptake" in head.traits:
             return Certainty.BENIGN  # "in keeping with" something that is no word for cancer
@@ -132,8 +145,5 @@ def judge(statement: Statement, signals: Signals) -> Certainty | None:
         return Certainty.ABSENT
     if Mode.UNASSERTED in (signals.malignant, signals.abnormal):
         return None
-    if head is None and any(
-        m.mode is Mode.DENIED and (m.role is Role.SITE or "distant" in m.traits) for m in statement.core
-    ):
-        return Certainty.ABSENT
-    return Certainty.DESCRIBED
+    denied = any(m.mode is Mode.DENIED and (m.role is Role.SITE or "distant" in m.traits) for m in statement.core)
+    return Certainty.ABSENT if head is None and denied else Certainty.DESCRIBED

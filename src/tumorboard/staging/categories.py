@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.staging.stage import Fact
@@ -82,4 +81,4 @@ class Rules:
         if len(met.facts) > 1 or any(self.anatomy.site[f.site].within[1:] for f in met.facts if f.site):
             return met
         siblings = [category for category in self.edition.n if category[:2] == met.category[:2]]
-        return Met(commonprefix(siblings), met.why, met.facts)
+        return Met(met.category[:2] if len(siblings) > 1 else met.category, met.why, met.facts)

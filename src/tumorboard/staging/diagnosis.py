@@ -20,7 +20,7 @@ def other_cancers(findings: Sequence[Finding], anatomy: Anatomy) -> list[Finding
 
 
 def names_a_cancer(findings: Sequence[Finding]) -> bool:
-    return any(f.kind is Kind.DIAGNOSIS and f.counts or f.kind is Kind.STATED and f.site == "t" for f in findings)
+    return any((f.kind is Kind.DIAGNOSIS and f.counts) or (f.kind is Kind.STATED and f.site == "t") for f in findings)
 
 
 def why_not_staged(findings: Sequence[Finding], anatomy: Anatomy, vouched: bool) -> str | None:

@@ -28,7 +28,7 @@ def stage_findings(findings: Sequence[Finding], rules: Rules, derive_only: bool 
     if place is None or place.side is None or first.primary_removed:
         place = locate_primary(findings, rules.anatomy)
     stage = replace(_stage_episode(first, place, rules, derive_only), stated=stated_claims(findings))
-    return stage, now and _stage_episode(now, place, rules, derive_only)
+    return stage, _stage_episode(now, place, rules, derive_only) if now else None
 
 
 def stage_before_surgery(findings: Sequence[Finding], rules: Rules, derive_only: bool = False) -> Stage | None:

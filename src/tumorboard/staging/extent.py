@@ -113,9 +113,9 @@ def _nodules(tumours: list[Finding], place: Location | None, primary: Fact | Non
     groups = _grouped(standing(elsewhere, anatomy))
     relations = [_relation(group, place, anatomy) for group in groups]
     for group, relation in zip(groups, relations, strict=True):
-        spread = [f for f in group if f.value == "spread" or "separate" in f.traits and f.certainty in CALLED]
+        spread = [f for f in group if f.value == "spread" or ("separate" in f.traits and f.certainty in CALLED)]
         suspect = [f for f in group if _is_suspect(f)]
-        if independent and not any(f.value == "spread" and f.counts for f in group) or not (spread or suspect):
+        if (independent and not any(f.value == "spread" and f.counts for f in group)) or not (spread or suspect):
             continue
         if group[0].site == anatomy.organ and not spread and all(f.method is Method.TISSUE for f in group):
             continue
@@ -156,7 +156,7 @@ def _relation(group: list[Finding], place: Location | None, anatomy: Anatomy) ->
     if place is None or place.side is None:
         return (
             "opposite"
-            if first.side is Side.OPPOSITE or "bilateral" in first.traits and first.side is Side.LEFT
+            if first.side is Side.OPPOSITE or ("bilateral" in first.traits and first.side is Side.LEFT)
             else "same"
             if first.site not in (None, anatomy.organ, place and place.part)
             else "same_part"
@@ -171,7 +171,7 @@ def _vague_relation(group: list[Finding], groups: list[list[Finding]], relations
     if any(f.traits & {"separate"} for f in group) and not any("bilateral" in f.traits for f in group):
         return "same_part"
     seen = [relation for other, relation in zip(groups, relations, strict=True) if other is not group]
-    if any("bilateral" in f.traits or f.side and "several" in f.traits for f in group):
+    if any("bilateral" in f.traits or (f.side and "several" in f.traits) for f in group):
         return "same"
     return "opposite" if "opposite" in seen and not group[0].side else "same" if "same" in seen else "same_part"
 
@@ -194,7 +194,7 @@ def _nodes(findings: list[Finding], side: Side | None, anatomy: Anatomy) -> Iter
         opposite = first.side is Side.OPPOSITE or (first.side in _OTHER_SIDE and first.side is not side)
         finer = [f for f in claims if f.site != first.site and anatomy.covers(first.site, f.site)]
         if any(
-            (f.counts or fact.doubtful) and (f.side is first.side or not opposite and f.side is None) for f in finer
+            (f.counts or fact.doubtful) and (f.side is first.side or (not opposite and f.side is None)) for f in finer
         ):
             continue
         if opposite and all("ambiguous" in f.traits for f in group):
@@ -225,7 +225,7 @@ def _metastases(findings: list[Finding], regional: list[Fact], resected: bool, a
         if f.site
         and not (
             "or_direct" in f.traits
-            and (f.phase is Phase.RESECTION or f.site in reached and f.method is not Method.TISSUE)
+            and (f.phase is Phase.RESECTION or (f.site in reached and f.method is not Method.TISSUE))
         )
     ]
     unplaced = {f.document for f in findings if f.site is None and f.counts}
@@ -234,8 +234,7 @@ def _metastases(findings: list[Finding], regional: list[Fact], resected: bool, a
         called = any(f.certainty in CALLED for f in group)
         spread_is_known = any(f.document in unplaced for f in group)  # its report concludes "metastatic disease"
         if not called and (
-            resected
-            and "effusion" in site.facets
+            (resected and "effusion" in site.facets)
             or ("nodal" in site.facets and all(f.certainty is Certainty.DESCRIBED for f in group))
         ):
             continue

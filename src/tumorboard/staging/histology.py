@@ -36,7 +36,7 @@ def decide_histology(findings: Sequence[Finding]) -> Claim[str]:
 
 
 def _is_guess(finding: Finding) -> bool:
-    return finding.certainty is not Certainty.DEFINITE and finding.method is Method.IMAGING
+    return finding.certainty is not Certainty.DEFINITE and finding.method is not Method.TISSUE
 
 
 def decide_grade(findings: Sequence[Finding]) -> Claim[str]:

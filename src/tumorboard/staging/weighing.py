@@ -55,11 +55,8 @@ def _overrules(denial: Finding, claim: Finding, proven: list[Finding], anatomy: 
 
 
 def _same_side(denial: Finding, claim: Finding) -> bool:
-    if (
-        denial.side in (None, Side.BOTH)
-        or claim.side is None
-        and denial.side is not Side.OPPOSITE
-        and denial.method is Method.TISSUE
+    if denial.side in (None, Side.BOTH) or (
+        claim.side is None and denial.side is not Side.OPPOSITE and denial.method is Method.TISSUE
     ):
         return True
     return denial.side is claim.side or (claim.side is None and claim.certainty not in CALLED)
@@ -107,9 +104,7 @@ def _study_overrules(denial: Finding, claim: Finding) -> bool:
     if denial.site is None and claim.counts:
         return first_hand and (
             _is_later(denial, claim, by=_SAMPLE_HOLDS_FOR)
-            or together
-            and not called
-            and denial.authority > claim.authority
+            or (together and not called and denial.authority > claim.authority)
         )
     if not claim.counts:
         return not together or denial.authority > claim.authority or claim.certainty is Certainty.DESCRIBED
