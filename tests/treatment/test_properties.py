@@ -102,6 +102,8 @@ class Invented:
             nodule = Fact(Kind.TUMOUR, "lung", "lung", quote, relation="opposite", count=1)
             extent.append(pick([nodule, Fact(Kind.METASTASIS, "pleura", "pleura", quote)]))
         basis = "pathological" if m == "M0" and self.chance(0.35) else "clinical"
+        if basis == "pathological":
+            self.add(Kind.TREATMENT, None, "surgery", traits=["local"])
         primary = Fact(Kind.TUMOUR, "lung", "lung", quote, size_mm=pick([15, 35, 45, 80]))
         return Stage(9, basis, *map(self.claim, (t, n, m, None)), primary=primary, extent=tuple(extent))
 

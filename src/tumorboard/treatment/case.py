@@ -72,7 +72,7 @@ def build_case(weighed: Weighed, stage: Stage, guideline: Guideline) -> Case:
         case.put(name, claim.value, claim.evidence)
     _put_biomarkers(case, weighed)
     _put_history(case, weighed, guideline.formulary)
-    case.put("resected", bool(weighed.resection), weighed.resection)
+    case.put("resected", bool(weighed.history.resection), weighed.history.resection)
     return case
 
 

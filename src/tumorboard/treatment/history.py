@@ -7,7 +7,7 @@ has failed or when the record numbers it.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from tumorboard.evidence import Certainty, Evidence, Finding, Kind, Phase
+from tumorboard.evidence import Certainty, Evidence, Finding, Kind, Method, Phase
 from tumorboard.treatment.formulary import Formulary
 from tumorboard.treatment.profile import Treatment
 from tumorboard.treatment.recency import follows, offset, quoted
@@ -83,6 +83,7 @@ def history(
     if not systemic and not any(f.value == "chemoradiation" for f in local):
         # Growth before surgery or radiotherapy is no relapse.
         events = [f for f in events if "relapse" in f.traits or f.phase is Phase.AFTER_TREATMENT]
+        events = [f for f in events if f.phase is not Phase.RESECTION or "recalled" in f.traits]
     curative, lines = _lines(systemic, events, metastatic=metastatic, radical=radical)
     if lines and not lines[-1].progression:
         earlier = len(lines) > 1 or radical or bool(curative)
@@ -99,21 +100,26 @@ def history(
     )
 
 
-def needs_a_specimen(finding: Finding) -> bool:
-    """A count of nodes or a pathological category."""
-    return bool(finding.examined) or (finding.kind is Kind.STATED and not (finding.value or "").endswith("X"))
-
-
 def _specimens(findings: Sequence[Finding]) -> list[Finding]:
-    """A note also names an operation that is only weighed, so it needs a result that only a specimen can give."""
-    named = [f for f in findings if f.kind is Kind.STUDY and f.value == "resection" and f.phase is Phase.RESECTION]
-    examined = any(f.phase is Phase.RESECTION and needs_a_specimen(f) for f in findings)
-    return named if examined else [f for f in named if "recalled" not in f.traits]
+    """A record also names operations that are only weighed, so one counts with a result that only a specimen gives."""
+    told = [f for f in findings if f.phase is Phase.RESECTION]
+    results = [f for f in told if _needs_a_specimen(f)]
+    return [f for f in told if f.kind is Kind.STUDY and f.value == "resection"] + results if results else []
+
+
+def _needs_a_specimen(finding: Finding) -> bool:
+    if finding.kind is Kind.STATED:
+        return not (finding.value or "").endswith("X")
+    first_hand = "recalled" not in finding.traits
+    if finding.kind is Kind.STUDY:
+        return first_hand and finding.value == "resection" and "title" in finding.traits
+    return bool(finding.examined) or finding.site == "margin" or (first_hand and finding.kind is Kind.SIZE)
 
 
 def _named_before(events: list[Finding], findings: Sequence[Finding], formulary: Formulary) -> list[Finding]:
     """Drugs that are simply named ahead of a stated progression are those that it came on."""
-    stated = [event for event in events if event.traits.isdisjoint(("implied", "relapse"))][-_RECENT:]
+    seen = (event for event in events if event.method is not Method.TISSUE)  # a gene report lists drugs and resistance
+    stated = [event for event in seen if event.traits.isdisjoint(("implied", "relapse"))][-_RECENT:]
     named = (f for f in findings if f.kind is Kind.TREATMENT and f.certainty is Certainty.DESCRIBED)
     return [f for f in named if f.value in formulary.labels and any(follows(event, f) for event in stated)]
 

@@ -9,7 +9,7 @@ from tumorboard.evidence import Authority, Certainty, Claim, Evidence, Finding, 
 from tumorboard.staging.stage import Fact, Stage
 from tumorboard.treatment.biomarkers import biomarkers, drivers, still_pending
 from tumorboard.treatment.guideline import Guideline
-from tumorboard.treatment.history import History, history, needs_a_specimen, refused
+from tumorboard.treatment.history import History, history, refused
 from tumorboard.treatment.profile import NOT_STATED, Entry, Profile
 from tumorboard.treatment.recency import first_tellings, latest, quoted
 from tumorboard.treatment.schema import Quantity, Rules, Worded
@@ -37,7 +37,6 @@ class Weighed:
     declined: Mapping[str, tuple[Evidence, ...]]
     tested_for: frozenset[str]
     pending: tuple[Evidence, ...]
-    resection: tuple[Evidence, ...]
 
 
 def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guideline: Guideline) -> Weighed:
@@ -63,8 +62,7 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
         numbers["platinum_free_days"] = interval
     if stage.t.prefix == "r" and not past.progression:
         past = replace(past, progression=stage.t.evidence or stage.n.evidence or stage.m.evidence)
-    resection = past.resection or _shown_by_specimen(stage, findings)
-    if not resection:
+    if not past.resection:
         details.pop("margin", None)  # "R0 is achievable" is a hope
     profile = Profile(
         **{name: claim for name, claim in details.items() if name in Profile.__dataclass_fields__},
@@ -84,7 +82,7 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
     )
     tested_for = frozenset(f.value for f in genetic if f.value and (f.counts or f.certainty is Certainty.ABSENT))
     ruled_out, declined = (refused(findings, trait, metastatic=metastatic) for trait in ("ruled_out", "declined"))
-    return Weighed(profile, past, flags, numbers, ruled_out, declined, tested_for, quoted(pending), resection)
+    return Weighed(profile, past, flags, numbers, ruled_out, declined, tested_for, quoted(pending))
 
 
 def metastasis(stage: Stage) -> Claim[str] | None:
@@ -93,16 +91,6 @@ def metastasis(stage: Stage) -> Claim[str] | None:
         return stage.m
     stated = (claim for claim in stage.stated if (claim.value or "").startswith("IV"))
     return None if stage.m.status is Status.SHOWN else next(stated, None)
-
-
-def _shown_by_specimen(stage: Stage, findings: Sequence[Finding]) -> tuple[Evidence, ...]:
-    """A pathological stage shows a resection that no sentence names, unless it rests on a note's passing word."""
-    if stage.basis != "pathological":
-        return ()
-    told = [finding for finding in findings if finding.phase is Phase.RESECTION]
-    if told and not any("recalled" not in finding.traits or needs_a_specimen(finding) for finding in told):
-        return quoted(finding for finding in findings if finding.site == "margin")
-    return stage.t.evidence or stage.n.evidence or quoted(told)
 
 
 def _interval(said: Mapping[Kind, Mapping[str, list[Finding]]]) -> Claim[int] | None:

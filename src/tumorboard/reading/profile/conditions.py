@@ -7,6 +7,7 @@ from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Role
 from tumorboard.reading.profile.notes import Note, ends_clause
 from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause, stances
+from tumorboard.reading.setting import Genre
 
 _GRADE_REACH = 70
 _GRADES = ("active", "severe", "quiet", "mild")  # the first that is said decides
@@ -39,6 +40,8 @@ def read_conditions(note: Note) -> Iterator[tuple[Mention, Draft]]:
             if _is_present(undone.get(term)) and not denied and note.section != "plan":
                 yield term, note.draft(Kind.CONDITION, term, term.concept)
             continue
+        if "names" in term.traits and not _names_a_course(note):
+            continue
         certainty = _CERTAINTIES.get(cue.concept if cue else None)
         if certainty is None or ("assay" in term.traits and not (cue and "answer" in cue.traits)):
             continue
@@ -47,6 +50,11 @@ def read_conditions(note: Note) -> Iterator[tuple[Mention, Draft]]:
         past = {"past"} if not said.isdisjoint(("past", "resolved")) or note.section == "history" else set()
         if name != "nothing":
             yield term, note.draft(Kind.CONDITION, term, name, None, certainty, (term.traits & _KEPT_TRAITS) | past)
+
+
+def _names_a_course(note: Note) -> bool:
+    """ "Failing" speaks of the cancer only beside a treatment, and a laboratory's "resistant to" is a forecast."""
+    return Role.TREATMENT in note.roles and note.passage.setting.genre is not Genre.PATHOLOGY
 
 
 def _is_present(cue: Mention | None) -> bool:

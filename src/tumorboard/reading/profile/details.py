@@ -168,7 +168,7 @@ def _margin(note: Note, index: int) -> Iterator[Draft]:
         and "is=" not in "".join(term.traits)
     ):
         return
-    row = [m for m in note.row if m.role is not Role.DETAIL or m.concept == "margin"]
+    row = [m for m in note.row if (m.role is not Role.DETAIL or m.concept == "margin") and "reports" not in m.traits]
     cue = stances(note, row, _MARGINS).get(term)
     after = (m for m in note.clause(index) if m.start >= term.end and m.concept in _MARGINS.rank)
     cue = cue or next((m for m in after if m.start - term.end <= 12), None)  # "margins negative for carcinoma"

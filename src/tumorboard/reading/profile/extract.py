@@ -39,9 +39,6 @@ def _read_note(note: Note, genes: GeneReader) -> list[Draft]:
     events = {t: d for t, d in conditions.items() if d.site == "progression" and d.certainty is Certainty.DEFINITE}
     if Role.TREATMENT in roles:
         drafts += read_treatments(note, events)
-    # "Failing" and "resistant" speak of the cancer only when they name a treatment.
-    idle = [draft for term, draft in events.items() if "names" in term.traits and Role.TREATMENT not in roles]
-    drafts = [draft for draft in drafts if draft not in idle] if idle else drafts
     if Role.TREATMENT in roles or "interval" in note.cues:
         drafts += read_interval(note, has_relapse=bool(events))
     if Role.SCORE in roles:
@@ -59,7 +56,7 @@ def _settled(drafts: list[Draft]) -> list[Draft]:
             by_site.setdefault(draft.site, []).append(draft)
     relapsed = any(draft.site == "progression" and draft.certainty is Certainty.DEFINITE for draft in drafts)
     # In a note that reports no relapse, the time since platinum is still running.
-    dropped = set() if relapsed else set(by_site.get("platinum_free_days", ()))
+    dropped = set() if relapsed else {d for d in by_site.get("platinum_free_days", ()) if "named" not in d.traits}
     for site, said in by_site.items():
         if len(said) > 1:
             dropped |= set(said) - set(_best(site, said))

@@ -63,6 +63,8 @@ class GeneReader:
         pairs = [mention for mention in row if isinstance(mention, Pair)]
         if len(pairs) == 1 and pairs[0].concept == "unnamed":
             self._name(pairs[0])
+        elif [pair.concept for pair in pairs] == ["panel", "unnamed"] and not _is_of_one_kind(pairs[1]):
+            pairs[1].concept = "panel"
         if only := _only_passengers(note, pairs):
             yield only
         for pair, verdict, cue in _judged(note, row, pairs):
@@ -78,7 +80,7 @@ class GeneReader:
         """ "No mutation detected" answers the test that the lines above name: of one gene, or of a panel."""
         if self._gene and self._awaits_result:
             pair.concept, pair.traits = self._gene.concept, self._gene.traits | {"answers"}
-        elif "panel" in self._method and not self._gene and pair.variant and pair.variant.concept == "mutation":
+        elif "panel" in self._method and not self._gene and not _is_of_one_kind(pair):
             pair.concept = "panel"
 
     def notice_methods(self, row: list[Mention]) -> None:
@@ -89,12 +91,19 @@ class GeneReader:
     def _method_of(self, note: Note, pair: Pair, cue: Mention | None) -> frozenset[str]:
         methods = [mention for mention in note.row if _is_method(mention)]
         beside = [method for method in methods if pair.start <= method.start <= pair.end + 12]
+        if cue and cue.start > pair.start:  # a test named after the verdict has a verdict of its own
+            beside = [method for method in beside if method.start <= cue.start] or beside
         before = [method for method in methods if method.start < pair.start and "antibody" not in method.traits]
         near = _merged([method for method in before if before[-1].start - method.end <= 24])
         traits = (_merged(beside) | (near & {"plasma"}) if beside else near) or self._method | {"hint"}
         # Other stains nearby make this one a stain only if it is written as they are: "EGFR(+)".
         in_symbols = cue is not None and not note.text[cue.start].isalpha()
         return traits - {"stain"} if "hint" in traits and not in_symbols else traits
+
+
+def _is_of_one_kind(pair: Pair) -> bool:
+    """ "No fusion" leaves mutations open, but "no mutation" is said of every kind of change."""
+    return pair.variant is None or pair.variant.concept != "mutation"
 
 
 def _with_signs(note: Note, row: list[Mention]) -> list[Mention]:
@@ -109,11 +118,12 @@ def _with_signs(note: Note, row: list[Mention]) -> list[Mention]:
 
 def _denies_the_test(note: Note, pair: Pair, cue: Mention) -> bool:
     """ "No NGS" and "no EGFR testing" say that nobody looked."""
-    if cue.start > pair.start or not cue.traits.isdisjoint(("answer", "lists")):
+    if not cue.traits.isdisjoint(("answer", "lists")):
         return False
     if pair.concept == "panel":
         return pair.variant is None and "finding" not in pair.traits
-    return any("opens" in m.traits and m.concept == "tested" and 0 <= m.start - pair.end <= 1 for m in note.row)
+    tests = (mention for mention in note.row if mention.concept == "tested" and "opens" in mention.traits)
+    return cue.start < pair.start and any(0 <= test.start - pair.end <= 1 for test in tests)
 
 
 def _only_passengers(note: Note, pairs: list[Pair]) -> Draft | None:
@@ -155,6 +165,9 @@ def _is_menu(unjudged: list[Pair]) -> bool:
     """Many genes, or variants that no one tumour has together, are what a test covers and not what it found."""
     rivals = {pair.variant.concept for pair in unjudged if pair.variant and "sole" in pair.variant.traits}
     vague = {pair.concept for pair in unjudged if not pair.specific}
+    changes = {(pair.concept, pair.variant) for pair in unjudged if pair.variant and pair.concept not in _NO_ONE_GENE}
+    if len({variant for _, variant in changes}) < len(changes):  # "EGFR and ALK mutations"
+        return True
     return len(rivals) > 1 or len(vague) >= _MENU or len(vague.difference(_NO_ONE_GENE)) >= _RIVAL_DRIVERS
 
 
@@ -208,6 +221,9 @@ def _draft(
     certainty, value = _CERTAINTIES[verdict], pair.variant.concept if pair.variant else None
     if value == "mutation" and "fuses" in pair.traits:
         value = None  # "ALK mutation" is loose speech for the fusion
+    besides = (m for m in note.row if m.concept == "besides" and 0 <= pair.start - m.end <= 1)
+    if gene and verdict == "denied" and any(besides):
+        value, traits = "other", traits | {"partial"}  # "no other ALK mutation"
     if pair.variant:
         traits |= pair.variant.traits & {"partial"}
     elif "stained" in pair.traits and ("stain" in traits or (cue and "score" in cue.traits)):

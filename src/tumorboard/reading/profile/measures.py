@@ -20,7 +20,8 @@ _DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)|\d{1,6}(?:[.,]\d{1,2}(?!\d))?"
 _UNIT = re.compile(r" ?(%|[a-zμ]{1,9}(?:/[a-z]{1,3})?|[\u4e00-\u9fff]{1,2})?")
 _PER_CENT = "百分之"  # it stands before its number
 _SPAN = 45  # characters between a treatment and the time since it
-_TICKED = re.compile(r"\[[x√✓]\]|[☒☑■]")
+_BESIDE = re.compile(r".{0,3}| (?:is|was|of|score) ")
+_LEGEND = re.compile(r" ?\(0 ?- ?(?:[45]|100%?)\)")
 _GRAMMAR = Grammar(
     Role.SCORE,
     {"affirmed": 1, "pending": 2, "denied": 3, "not_tested": 4, "hypothetical": 5},
@@ -50,8 +51,8 @@ class Scale(Knowledge):
 
 
 class Scales(Knowledge):
-    numerals: dict[str, int]
-    tens: dict[str, int]
+    numerals: dict[str, float]
+    tens: dict[str, float]
     below: tuple[str, ...]
     above: tuple[str, ...]
     days: dict[str, float]
@@ -83,12 +84,12 @@ def _number_pattern() -> re.Pattern[str]:
 
 
 @cache
-def _numerals() -> dict[str, int]:
+def _numerals() -> dict[str, float]:
     scales = _scales()
     compounds = {
         f"{ten}{joint}{one}": tens + ones
         for (ten, tens), (one, ones) in product(scales.tens.items(), scales.numerals.items())
-        if 0 < ones < 10 and ten.isascii() is one.isascii()
+        if 1 <= ones < 10 and ten.isascii() is one.isascii()
         for joint in ((" ", "-") if ten.isascii() else ("",))
     }
     return scales.numerals | scales.tens | compounds
@@ -107,12 +108,13 @@ def _value(written: str) -> float:
 
 
 def _numbers(note: Note, start: int, end: int) -> Iterator[_Number]:
-    """Less those inside a date or a term, or claimed by one: "22C3", "CPS 85"."""
+    """Less those inside a date or a term, or claimed by one ("22C3", "CPS 85"), or left unticked."""
     taken = [
         (m.start, m.end + (5 if "claims" in m.traits else 0))
         for m in note.row
         if m.role is Role.DATE or m.concept in ("noise", "method")
     ]
+    taken += note.unticked
     for found in _number_pattern().finditer(note.text, start, end):
         at = found.start(2)
         glued = at > start and note.text[at - 1].isalpha() and note.text[at - 1].isascii()
@@ -156,11 +158,12 @@ def _verdict_word(note: Note, index: int, cue: Mention | None) -> str:
 
 def _read_numbers(note: Note, index: int, scale: Scale) -> Iterator[Draft]:
     term = note.row[index]
-    numbers = [] if "follows" in term.traits else list(_numbers(note, term.end, _reach(note, index, scale)))
+    after = legend.end() if (legend := _LEGEND.match(note.text, term.end)) else term.end
+    numbers = [] if "follows" in term.traits else list(_numbers(note, after, _reach(note, index, scale)))
+    if "rate" in term.traits:
+        numbers = [number for number in numbers if number.unit == "ml/min"]
     if "beside" in term.traits:
         numbers = [number for number in numbers if number.start - term.end <= 2]
-    if ticked := _TICKED.search(note.text, term.end, min(note.end, term.end + 2 * scale.reach)):
-        numbers = list(_numbers(note, ticked.end(), min(note.end, ticked.end() + 8)))[:1]
     if not term.traits.isdisjoint(("follows", "either")):
         start = max(note.start, term.start - (14 if not scale.verdicts else 50))
         before = [n for n in _numbers(note, start, term.start) if _leads_to(note, n, term, scale)][-1:]
@@ -168,7 +171,9 @@ def _read_numbers(note: Note, index: int, scale: Scale) -> Iterator[Draft]:
     given: set[str] = set()
     for place, number in enumerate(numbers):
         fitting = (reading for reading in scale.readings if _fits(number, reading, scale))
-        reading = next((one for one in fitting if not one.beside or 0 <= number.start - term.end <= 3), None)
+        reading = next(
+            (one for one in fitting if not one.beside or _BESIDE.fullmatch(note.text, term.end, number.start)), None
+        )
         if reading is None:
             if place == 0 and not scale.skips:
                 return
@@ -195,15 +200,15 @@ def _leads_to(note: Note, number: _Number, term: Mention, scale: Scale) -> bool:
 def _reach(note: Note, index: int, scale: Scale) -> int:
     """Its number comes before the next term, and past a comma only if no other word comes between."""
     term = note.row[index]
-    end = min(note.end, term.end + scale.reach)
+    end = min(note.end, term.end + scale.reach * (2 if note.unticked else 1))
     for at in range(index + 1, len(note.row)):
         mention = note.row[at]
         if mention.start >= end:
             break
-        if mention.start >= term.end and mention.role in (Role.SCORE, Role.GENE) and mention.concept != "panel":
-            # A line can break inside "TPS", and no performance status is a percentage.
-            if not (scale.verdicts and mention.concept == "ecog"):
-                return mention.start
+        # "Performance status (WHO): 1" names one scale twice.
+        is_next = mention.concept != "panel" and not (mention.concept == term.concept and "beside" in mention.traits)
+        if mention.start >= term.end and mention.role in (Role.SCORE, Role.GENE) and is_next:
+            return mention.start
         if ends_clause(mention) and not note.text[mention.end : mention.end + 1].isdigit():
             goes_on = any(m.concept in ("now", "predicted") for m in note.row[at + 1 : at + 2]) or scale.verdicts
             if not goes_on and not note.text[mention.end : mention.end + 2].strip().isdigit():
@@ -244,7 +249,8 @@ def read_interval(note: Note, has_relapse: bool) -> Iterator[Draft]:
         for number in _numbers(note, max(note.start, term.start - _SPAN), min(note.end, term.end + _SPAN)):
             days = next((days for unit, days in _scales().days.items() if number.unit.startswith(unit)), None)
             if days and (term.concept == "interval" or _runs_from(note, term, number, has_relapse)):
-                yield _draft(note, index, "platinum_free_days", round(number.high * days))
+                named = frozenset({"named"}) if term.concept == "interval" else NO_TRAITS
+                yield _draft(note, index, "platinum_free_days", round(number.high * days), named)
                 return
 
 

@@ -4,7 +4,7 @@ import datetime
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import takewhile
 
 from tumorboard.evidence import Certainty, Kind, Method
@@ -12,6 +12,7 @@ from tumorboard.reading.dates import as_date
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import NO_TRAITS, PROFILE_ROLES, Mention, Role
 from tumorboard.reading.parse import Parsed, Passage
+from tumorboard.reading.profile.boxes import has_boxes, unticked
 from tumorboard.reading.sentences import Sentence
 from tumorboard.reading.setting import Genre, Setting
 
@@ -44,7 +45,8 @@ class Note:
     row: list[Mention]
     section: str | None
     roles: set[Role]
-    cues: set[str] = field(default_factory=set)
+    cues: set[str]
+    unticked: list[tuple[int, int]]
 
     @property
     def text(self) -> str:
@@ -110,17 +112,22 @@ def notes_of(parsed: Parsed) -> Iterator[Note]:
         parsed.passages.append(Passage(whole, Setting(Genre.NOTE, Method.CLINICAL), []))
     starts = [passage.sentence.start for passage in parsed.passages]
     sections = _Sections(parsed)
+    text = parsed.repaired.text
+    is_form = has_boxes(text)
     for start, end, row in _sentences(parsed):
         section = sections.enter(start, end, row)
         if section == "boilerplate" or not any(mention.role in _HEADS for mention in row):
             continue
+        blank = unticked(text, start, end) if is_form else []
+        if blank:
+            row = [m for m in row if m.role is Role.SEPARATOR or not any(a <= m.start < b for a, b in blank)]
         cues = {mention.concept for mention in row if mention.role is Role.CUE}
         if "general" in cues:
             general = next(at for at, mention in enumerate(row) if mention.concept == "general")
             row = row[: next((at for at in range(general, 0, -1) if ends_clause(row[at])), 0)]
         row = _about_the_patient(row, section)
         passage = parsed.passages[max(0, bisect_right(starts, (start + end) // 2) - 1)]
-        yield Note(parsed, passage, start, end, row, section, {mention.role for mention in row}, cues)
+        yield Note(parsed, passage, start, end, row, section, {mention.role for mention in row}, cues, blank)
 
 
 def _sentences(parsed: Parsed) -> Iterator[tuple[int, int, list[Mention]]]:

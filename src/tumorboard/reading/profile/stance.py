@@ -110,6 +110,8 @@ class _Walk:
         stronger = self.grammar.rank[scope.cue.concept] >= self.grammar.rank[cue.concept]
         if "weak" in cue.traits and scope.cue.concept == "denied":  # "not on", but "no rash on"
             return cue.start - scope.edge <= 1
+        if scope.spent and "firm" in cue.traits:
+            return False
         if not scope.last and self.note.width(scope.edge, cue.start) <= 16:
             return stronger
         return stronger and "firm" not in cue.traits and ("far" in scope.cue.traits or "weak" in cue.traits)
@@ -129,9 +131,18 @@ class _Walk:
         if "either" in cue.traits:
             if any(mark.concept == "and" for mark in between) and "opens" not in cue.traits and opens_list:
                 return False
+            last = self.unanswered[-1]
+            names_a_test = last.concept == "panel" and "finding" not in last.traits and last not in self.governed
+            if following and names_a_test and opens_list and following.start - cue.end <= 3:
+                return False  # "NGS detected EGFR L858R"
             return following is None or following.concept != "colon"
         answers_label = bool(between) and between[-1].concept in ("colon", "cell") and cue.start - between[-1].end <= 1
+        if answers_label and following and self._is_label(following) and following.start - cue.end <= 2:
+            return True  # "ILD: no Transplant: no"
         return "back" in cue.traits or (answers_label and not opens_list and self._ends_clause(cue, following))
+
+    def _is_label(self, term: Mention) -> bool:
+        return term.role is not Role.SEPARATOR and self.note.text[term.end : term.end + 1] == ":"
 
     def _ends_clause(self, cue: Mention, following: Mention | None) -> bool:
         rest = self.note.text[cue.end : following.start if following else self.note.end].strip()

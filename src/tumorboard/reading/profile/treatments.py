@@ -29,7 +29,11 @@ _CYCLES = re.compile(r"\bx ?\d|×\d|\bc\d\d?(?:d\d|\b)")
 _LASTED = re.compile(
     r" ?(?:for |治疗|已)?(?:about |over |nearly |约|近)?[\d一二两三半]{1,2} ?(?:months|years|mo\b|个多?月|月余|年)"
 )
-_MONTH = re.compile(r"(\d{4})[-/.年](\d\d?)月?|(\d\d?)[-/.](\d{4})")
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = re.compile(
+    rf"(?:\b(?P<name>{'|'.join(_MONTH_NAMES)})[a-z]* |(?<![\d/.-])(?P<before>\d\d?)[-/.])(?P<year>20\d\d)$"
+    r"|(?P<first>20\d\d)[-/.年](?P<after>\d\d?)月?$"
+)
 
 
 def _lists_on(note: Note, row: list[Mention], comma: int, before: Mention) -> bool:
@@ -78,7 +82,7 @@ def read_treatments(note: Note, events: dict[Mention, Draft]) -> Iterator[Draft]
             yield from _given(note, course)
         elif course.cue and "offers" in course.cue.traits and any(t.concept == "surgery" for t in course.terms):
             yield note.draft(Kind.DETAIL, course.terms[0], "operability", "operable")
-        elif course.cue is None and note.passage.setting.genre is not Genre.PATHOLOGY:
+        elif course.cue is None:
             yield from _only_named(note, course)
 
 
@@ -178,7 +182,7 @@ def _was_given(note: Note, course: _Course) -> bool:
         return True
     end = course.terms[-1].end
     own = list(takewhile(lambda m: m.concept != "turn" or m.start < end, course.around))
-    dated = any(m.role is Role.DATE for m in own)
+    dated = any(m.role is Role.DATE or (m.concept == "last" and 0 <= course.terms[0].start - m.end <= 1) for m in own)
     return (
         dated
         or any(m.concept in _SHOWS_GIVEN for m in own)
@@ -224,10 +228,16 @@ def _end_date(note: Note, course: _Course) -> datetime.date | None:
     dates = [m for m in course.around if m.role is Role.DATE and m.start < stop]
     if not dates:
         return None
-    month = _MONTH.fullmatch(note.text, dates[-1].start, dates[-1].end)
-    if month and 1 <= int(month[2] or month[3]) <= 12:
-        return datetime.date(int(month[1] or month[4]), int(month[2] or month[3]), 15)
-    return as_date(dates[-1])
+    return as_date(dates[-1]) or _mid_month(note.text[max(0, dates[-1].start - 10) : dates[-1].end])
+
+
+def _mid_month(written: str) -> datetime.date | None:
+    found = _MONTH.search(written)
+    if not found:
+        return None
+    name = found["name"]
+    month = _MONTH_NAMES.index(name) + 1 if name else int(found["before"] or found["after"])
+    return datetime.date(int(found["year"] or found["first"]), month, 15) if 1 <= month <= 12 else None
 
 
 def _only_named(note: Note, course: _Course) -> Iterator[Draft]:

@@ -1,0 +1,26 @@
+"""Tick boxes. A form prints every answer, and those left unticked say nothing."""
+
+import re
+
+_BOX = re.compile(r"(?P<empty>\[ ?\]|\( \)|[☐□○])|\[ ?[x√✓✔] ?\]|\([x√✓✔]\)|[☒☑■●]")
+_LAST_WORD = re.compile(r"[^\s:)]{1,12} ?$")
+_LONGEST_ANSWER = 40
+
+
+def has_boxes(text: str) -> bool:
+    return "[" in text or "( )" in text or any(box in text for box in "☐□○")
+
+
+def unticked(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The stretches of one line that an empty box governs. Boxes follow their answers if the line ends with one."""
+    boxes = list(_BOX.finditer(text, start, end))
+    if not boxes:
+        return []
+    if text[boxes[-1].end() : end].strip(" .。"):
+        limits = [*(box.start() for box in boxes[1:]), end]
+        spans = [(box.end(), min(limit, box.end() + _LONGEST_ANSWER)) for box, limit in zip(boxes, limits, strict=True)]
+    else:
+        first = _LAST_WORD.search(text, max(start, boxes[0].start() - 13), boxes[0].start())
+        limits = [first.start() if first else boxes[0].start(), *(box.end() for box in boxes[:-1])]
+        spans = [(limit, box.start()) for box, limit in zip(boxes, limits, strict=True)]
+    return [span for span, box in zip(spans, boxes, strict=True) if box["empty"]]
