@@ -55,7 +55,12 @@ def _study(parsed: Parsed, passage: Passage, mention: Mention) -> Iterator[Draft
         draft.traits = frozenset({"title"})
     if mention.concept == "resection":
         done = any(m.concept in ("done", "after") and m.asserted for m in passage.sentence.mentions)
-        own = setting.genre is Genre.PATHOLOGY and setting.section != "history"
+        earlier = any(
+            m.role is Role.DATE or m.concept == "prior"
+            for m in passage.sentence.mentions
+            if 0 <= mention.start - m.end < 12
+        )
+        own = setting.genre is Genre.PATHOLOGY and setting.section != "history" and not earlier
         reported = setting.genre is Genre.NOTE and _quotes_a_resection(parsed)
         if not (done or own or reported):
             return

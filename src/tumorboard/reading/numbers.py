@@ -15,11 +15,12 @@ _AXIS = r"(?: ?\([a-z ]{1,14}\)| (?:ap|tr|cc|si|tv|[a-z]{4,11}(?:al|erse|ally|io
 _BY = r" ?(?:x|\*|by) ?"
 _TO = r" ?(?:-+>?|~|to|→|至|到) ?"
 _SIZE = re.compile(
-    rf"{_DECIMAL}(?:(?:{_UNIT})?(?:{_AXIS}{_BY}|{_TO}){_DECIMAL}){{0,5}}(?: ?\([a-z ]{{1,14}}\))?{_UNIT}(?![a-z²³]|[23]\b|/[a-z])"
+    rf"{_DECIMAL}(?:(?:{_UNIT})?(?:{_AXIS}{_BY}|{_TO}){_DECIMAL}){{0,5}}"
+    rf"(?: ?\([a-z ]{{1,14}}\))?{_UNIT}(?![a-z²³]|[23]\b|/[a-z])"
 )
 _DIMENSION = re.compile(rf"({_TO})?({_DECIMAL})[ -]?(?:({_CM})|({_MM}))?")
 _ENDS_IN_CM = re.compile(rf"(?:{_CM})$")
-_RATIO = re.compile(r"([0o]|\d{1,2}) ?/ ?(\d{1,2}|[a-z]{4,8}\b)(?![\d/%]|\.\d)")
+_RATIO = re.compile(r"([0o]|\d{1,2}) ?/ ?(\d{1,2}|[a-z]{4,8}\b)(?![\d/%]|\.\d|[lr]\b)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _DIGITS = re.compile(r"\.?\d+")
 _SIDED_STATION = re.compile(

@@ -100,7 +100,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
 
 
 def _may_go_on(passage: Passage, previous: Statement | None) -> bool:
-    """Whether a sentence can still be about the last one's subject. What follows a sampled node is left to its label."""
+    """Whether a sentence can be about the last one's subject. What follows a sampled node is left to its label."""
     sentence = passage.sentence
     if previous is None or sentence.heading or (sentence.part and sentence.mentions[0].concept != "size"):
         return False

@@ -20,7 +20,11 @@ _LINE_END = re.compile(r"[\n\r\f\v\u2028\u2029\x85]")
 _WORD = re.compile(r"[a-z]{0,20}")
 _NEW_ITEM = re.compile(r"[-*•·●▪■>#]+ |\(?[a-z0-9]{1,2}[.)、]\D|[\[①-⑳]|[^\W\d][^\n.:;,，。()]{0,45}:")
 _COLUMNS = re.compile(r"[^\s.](?: {3}|\t|\u3000|\s?\|)")
-_JOINED_BY_STOPS = re.compile(r"(?:,| of| the| and| is| for| not| with| or| through| lymph| squamous| visceral| moderately| poorly| bronchial| consistent)\.\s|\.\s(?:cm|mm|of|and|is|are)\b")
+_JOINED_BY_STOPS = re.compile(
+    r"(?:,| of| the| and| is| for| not| with| or"
+    r"| through| lymph| squamous| visceral| moderately| poorly| bronchial| consistent)\.\s"
+    r"|\.\s(?:cm|mm|of|and|is|are)\b"
+)
 _TWO_PHRASES = re.compile(r"[\u4e00-\u9fff]{3} [\u4e00-\u9fff]{2}")
 _FULL_LINE = 0.8
 _NARROW = 16
@@ -102,7 +106,9 @@ class _Page:
         if not self.joined_by_stops:
             after = self.word_after(end)
             cut_size = before == "x" and self.text[end : end + 1].isdigit()
-            return before in ("not", "of", "the") or after in ("cm", "mm") or (before, after) == ("neg", "for") or cut_size
+            return (
+                before in ("not", "of", "the") or after in ("cm", "mm") or (before, after) == ("neg", "for") or cut_size
+            )
         if before == "x" or before == "a":  # also "level X." and "specimen A."
             return self.text[end : end + 1].isdigit()
         if before in words.never_last:
@@ -127,7 +133,11 @@ class _Page:
         line = text[max(0, start - 200) : start].rpartition("\n")[2]
         if self.is_narrow(start, end, line):
             return True
-        if _NEW_ITEM.match(text, end) and after not in words.never_first and (":" in line or not after or len(after) < 3):
+        if (
+            _NEW_ITEM.match(text, end)
+            and after not in words.never_first
+            and (":" in line or not after or len(after) < 3)
+        ):
             return False
         if after in words.never_first or (
             before in words.seldom_last and not self.ends_a_field(start - len(before), end)
@@ -144,7 +154,11 @@ class _Page:
         """With a word or two on each line, a line end means nothing."""
         lines = self.text[max(0, start - len(line) - 30) : end + 40].splitlines()[1:-1]
         short = len(lines) >= 3 and all(each and (len(each) <= _NARROW or " " not in each.strip()) for each in lines)
-        return short and line.isascii() and (self.page_width(start) <= 2 * _NARROW or not any(" " in each.strip() for each in lines))
+        return (
+            short
+            and line.isascii()
+            and (self.page_width(start) <= 2 * _NARROW or not any(" " in each.strip() for each in lines))
+        )
 
     def page_width(self, position: int) -> int:
         block = position // _NEIGHBOURS

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from tumorboard.reading.mention import NO_TRAITS, NOUNS, Mention, Role
 
 _PART = re.compile(
-    r" ?(?:[-*•·●]+ ?)?(?:(?:part|specimen) )?\(?([a-z一二三四五六七八九]|\d\d?)(?:-(?:[a-z]|\d\d?))?(?:\.\)?(?!\d)|\)|:|、(?!\d))"
+    r" ?(?:[-*•·●]+ ?)?(?:(?:part|specimen) )?\(?([a-z一二三四五六七八九]|\d\d?)"
+    r"(?:-(?:[a-z]|\d\d?))?(?:\.\)?(?!\d)|\)|:|、(?!\d))"
 )
 _NAMED_PART = re.compile(r"\b(?:part|specimen) ([a-z]|\d\d?) (?:shows?|contains?|reveals?|is|now)\b")
 _TRAILING_PART = re.compile(r"(?:\d[lr]?|node|lobe) ([a-h])\.$")
@@ -219,7 +220,7 @@ def _ends_in_object(current: list[Mention]) -> bool:
     return (
         Role.RELATION in roles
         and Role.SITE in roles[roles.index(Role.RELATION) :]
-        and not current[-1].concept == "distance"
+        and current[-1].concept != "distance"
     )
 
 

@@ -162,6 +162,8 @@ def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
         if said := _organ_certainty(judged, place):
             draft = _draft(Kind.METASTASIS, judged, said)
             draft.site, draft.side = place.site.as_organ or place.name, place.side
+            if signals.spread is None and not judged.sampled:
+                draft.traits |= {"inferred"}
             if statement.head is None or "uptake" in statement.head.traits:
                 draft.traits |= {"no_lesion"}
             if "structure" in place.site.facets and signals.spread is None:

@@ -9,7 +9,8 @@ _PREFIX = r"(y ?[pc]|r ?[pc]|[ycpra])?"
 _SUFFIX = r"(?: ?\((?:m|\d|sn|i[+-]|mol[+-]|mi|f)\)|, ?nos\b)?"
 _GAP = r"(?:[ ,;:/.)(，、-]{0,4}(?:\(?\d{1,2} ?/ ?\d{1,2}\)[ ,;]{0,2})?(?:and )?)"
 _T = re.compile(
-    rf"{_PREFIX}t( ?)(is|[1li] ?mi|[1li](?: ?[abc](?![a-z])|[abc](?=[pc]?n))|[0-4lixo](?: ?[ab](?![a-z])|[ab](?=[pc]?n))?){_SUFFIX}"
+    rf"{_PREFIX}t( ?)(is|[1li] ?mi|[1li](?: ?[abc](?![a-z])|[abc](?=[pc]?n))"
+    rf"|[0-4lixo](?: ?[ab](?![a-z])|[ab](?=[pc]?n))?){_SUFFIX}"
 )
 _N = re.compile(rf"{_GAP}{_PREFIX}n([ -]?)([0-3liox](?:[ab](?![abd-lnoq-z]))?){_SUFFIX}")
 _M = re.compile(rf"{_GAP}{_PREFIX}m( ?)([1li] ?c[12]|[01liox](?:[abc](?![a-z]))?)")
@@ -39,11 +40,7 @@ def read_stated(text: str) -> Iterator[Mention]:
         for axis, category in found:
             prefix = (category[1] or "").replace(" ", "")
             traits = {axis, f"@{prefix}"} if prefix else {axis}
-            if (
-                len(found) == 1
-                and not category[0].endswith("nos")
-                and (not prefix or prefix in "ra" or category[0] in ("cm1", "cm0", "pm1"))
-            ):
+            if len(found) == 1 and not category[0].endswith("nos") and _could_be_a_word(prefix, category[0]):
                 traits.add("weak")
             if len(found) > 1:
                 traits.add("@whole")
@@ -51,8 +48,12 @@ def read_stated(text: str) -> Iterator[Mention]:
             yield Mention(Role.STATED, _spelling(axis, category[3]), frozenset(traits), first, category.end())
 
 
+def _could_be_a_word(prefix: str, written: str) -> bool:
+    return prefix in ("", "r", "a") or written in ("cm0", "cm1", "pm1", "ptx", "ctx")
+
+
 def read_tabulated(text: str) -> Iterator[Mention]:
-    """Digits with no letter: "T stage: 3", or a table that OCR has flattened, the headings "Grade (T) (N) (M)", and after them a row of digits."""
+    """Digits with no letter: "T stage: 3", or the row under "Grade (T) (N) (M)" in a table that OCR has flattened."""
     for field in _FIELD.finditer(text) if " stage" in text or " category" in text else ():
         traits = frozenset({field[2], f"@{field[1]}"} if field[1] else {field[2]})
         yield Mention(Role.STATED, _spelling(field[2], field[3]), traits, *field.span())

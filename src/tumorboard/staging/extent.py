@@ -247,8 +247,8 @@ def _metastases(findings: list[Finding], regional: list[Fact], resected: bool, a
         fact = _fact(group, site.label, doubtful=not (called or suggestive))
         if len({f.side for f in group if f.counts} & {Side.LEFT, Side.RIGHT, Side.BOTH}) > 1:
             fact = replace(fact, side=Side.BOTH)
-        if spread_is_known:
-            fact = replace(fact, traits=fact.traits - {"uncalled"})
+        plain = spread_is_known or any(f.certainty in CALLED and "inferred" not in f.traits for f in group)
+        fact = replace(fact, traits=fact.traits - {"uncalled"} if plain else fact.traits | {"uncalled"})
         count, traits = _lesions(group, "paired" in site.facets)
         yield replace(fact, count=count, traits=fact.traits - {"several"} | traits)
 

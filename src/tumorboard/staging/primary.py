@@ -77,7 +77,7 @@ def _weight(tumours: list[Finding], place: Location) -> float:
 def describe_primary(
     findings: Sequence[Finding], place: Location, anatomy: Anatomy, early: EarlyTumour | None
 ) -> tuple[Fact | None, list[Finding]]:
-    """The primary, and the sizes of equal standing that were passed over. `early` is given where the invasive size counts."""
+    """The primary, and the sizes of equal standing that lost. `early` is given where the invasive size counts."""
     own = [f for f in findings if f.kind in (Kind.TUMOUR, Kind.SIZE) and place.holds(f, anatomy.organ)]
     tumours = [f for f in own if f.kind is Kind.TUMOUR and f.certainty not in _GONE and f.value != "spread"]
     sizes = [f for f in own if f.kind is Kind.SIZE]

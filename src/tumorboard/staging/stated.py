@@ -111,7 +111,7 @@ def _precedence(stated: Finding) -> tuple[object, ...]:
 
 
 def _is_overruled(stated: Finding, derived: Claim[str], findings: Sequence[Finding], axis: str) -> bool:
-    """By evidence that its writer did not have: a correction, a later report, the resection, a scan of another organ."""
+    """By evidence that its writer did not have: a correction, a later report, the resection, another scan."""
     for finding in findings:
         if finding.kind is Kind.STATED or finding.evidence[0] not in derived.evidence:
             continue
