@@ -28,17 +28,17 @@ from tumorboard.staging.tables import group_order
 
 def check_options(options: Options) -> None:
     """Refuse an unknown site or edition before any work is done."""
-    diseases = [load_disease(site) for site in ([options.site] if options.site else covered_sites())]
+    diseases = [load_disease(site) for site in ([options.site.lower()] if options.site else covered_sites())]
     if options.edition is not None and not any(options.edition in disease.editions for disease in diseases):
         diseases[0].rules(options.edition)
 
 
 def assess(patient: Patient, options: Options) -> Result:
     """The patient's stage. Every quote in it has been verified."""
-    check_options(options)
     documents = distinct_names(patient.documents)
-    site = options.site or patient.site
+    site = (options.site or patient.site or "").lower() or None
     options = replace(options, site=site, edition=patient.edition if options.edition is None else options.edition)
+    check_options(options)
     results = [_assess_as(load_disease(name), documents, options) for name in ([site] if site else covered_sites())]
     result = next((result for result in results if result.stage), results[0])
     doubts = [Flag(Reason.RECORD, warning) for warning in patient.warnings]
@@ -47,6 +47,7 @@ def assess(patient: Patient, options: Options) -> Result:
         result,
         id=patient.id,
         stage=with_flags(result.stage, doubts) if result.stage and doubts else result.stage,
+        current=with_flags(result.current, doubts) if result.current and doubts else result.current,
         skipped=patient.skipped,
         warnings=patient.warnings,
         documents=documents,
@@ -101,7 +102,7 @@ def _assess_findings(disease: Disease, findings: Sequence[Finding], options: Opt
             "",
             disease.name,
             with_flags(stage, flags) if flags else stage,
-            current=current,
+            current=replace(current, edition_assumed=options.edition is None) if current else None,
             clinical=stage_before_surgery(own, rules, options.derive_only) if stage.basis == "pathological" else None,
             histology=decide_histology(own),
             grade=decide_grade(own),

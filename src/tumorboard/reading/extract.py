@@ -61,7 +61,9 @@ def _read_relation(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy)
     if verb.concept != "invades":
         return
     about = statement.about
-    if about and about.role is Role.NODE and not about.places and not direct:  # "a nodal mass invades the mediastinum"
+    if (
+        about in judged.passage.statements and about.role is Role.NODE and not about.places and not direct
+    ):  # "a nodal mass invades the mediastinum"
         yield from read_nodes(judged, sizes, anatomy)
         return
     judged.places = [place for place in judged.places if not (direct and "structure" in place.site.facets)]

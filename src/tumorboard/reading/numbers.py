@@ -7,7 +7,7 @@ from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.reading.dates import date_at
 from tumorboard.reading.mention import NO_TRAITS, Mention, Role
 
-_DECIMAL = r"(?:\d{1,3}(?:(?:[.,]| \.|\. )\d{1,2})?|\.\d{1,2})(?!\d)"
+_DECIMAL = r"(?:\d{1,3}(?:(?:[.,]| \.|\. | point )\d{1,2})?|\.\d{1,2})(?!\d)"
 _CM = r"cms?|centimet(?:er|re)s?|厘米|公分|em|ern|crn"
 _MM = r"mms?|millimet(?:er|re)s?|毫米|公釐|nun|rnm"
 _UNIT = rf"[ -]?(?:{_CM}|{_MM})"
@@ -19,6 +19,8 @@ _SIZE = re.compile(
     rf"(?: ?\([a-z ]{{1,14}}\))?{_UNIT}(?![a-z²³]|[23]\b|/[a-z])"
 )
 _DIMENSION = re.compile(rf"({_TO})?({_DECIMAL})[ -]?(?:({_CM})|({_MM}))?")
+_UNIT_FIRST = re.compile(r"(?:[a-z]{2} |\()([cm]m) $")  # "a mass of mm 32"
+_DIMENSIONS = re.compile(rf"{_DECIMAL}(?:{_BY}{_DECIMAL}){{0,2}}")
 _ENDS_IN_CM = re.compile(rf"(?:{_CM})$")
 _RATIO = re.compile(r"([0o]|\d{1,2}) ?/ ?(\d{1,2}|[a-z]{4,8}\b)(?![\d/%]|\.\d|[lr]\b)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -82,6 +84,8 @@ def _read_at(text: str, start: int, anatomy: Anatomy) -> list[Mention]:
         return [Mention(Role.SIZE, "size", NO_TRAITS, start, size.end(), _millimetres(size[0]))]
     if "a" <= before <= "z" or text[start] == ".":
         return []
+    if (unit := _UNIT_FIRST.search(text, max(0, start - 7), start)) and (bare := _DIMENSIONS.match(text, start)):
+        return [Mention(Role.SIZE, "size", NO_TRAITS, unit.start(1), bare.end(), _millimetres(bare[0] + unit[1]))]
     if date := date_at(text, start):
         return [date]
     if ratio := _RATIO.match(text, start):
@@ -129,7 +133,7 @@ def _millimetres(written: str) -> tuple[float, ...]:
     scale = 10.0 if _ENDS_IN_CM.search(written) else 1.0
     for found in reversed(list(_DIMENSION.finditer(written))):
         scale = 10.0 if found[3] else 1.0 if found[4] else scale
-        dimensions.append(round(float(found[2].replace(" ", "").replace(",", ".")) * scale, 2))
+        dimensions.append(round(float(found[2].replace("point", ".").replace(" ", "").replace(",", ".")) * scale, 2))
         if found[1]:
             break
     return tuple(dimensions)

@@ -77,7 +77,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
             previous = None
             continue
         newest_first = _column_order(sentence, newest_first)
-        _read_in_genre(sentence, tracker.genre)
+        _read_in_genre(text, sentence, tracker.genre)
         sizes = read_sizes(text, sentence, newest_first)
         sentence.phrases = split_phrases(sentence.mentions)
         apply_modes(sentence.phrases, sentence.end)
@@ -107,13 +107,22 @@ def _may_go_on(passage: Passage, previous: Statement | None) -> bool:
     return not (previous.is_nodal and passage.setting.method is Method.TISSUE)
 
 
-def _read_in_genre(sentence: Sentence, genre: Genre) -> None:
+def _read_in_genre(text: str, sentence: Sentence, genre: Genre) -> None:
     """A scan's "margins" are the lesion's own, and a pathologist's "deposits" are mostly of pigment."""
     for mention in sentence.mentions:
-        if genre is Genre.IMAGING and mention.role is Role.THING and mention.concept in ("margin", "specimen"):
+        if "or_title" in mention.traits and _is_before_a_name(mention, sentence, text):
+            mention.role, mention.traits = Role.IGNORED, NO_TRAITS
+        elif genre is Genre.IMAGING and mention.role is Role.THING and mention.concept in ("margin", "specimen"):
             mention.role = Role.IGNORED
         elif genre is Genre.PATHOLOGY and "loose" in mention.traits:
             mention.role, mention.traits = Role.IGNORED, NO_TRAITS
+
+
+def _is_before_a_name(title: Mention, sentence: Sentence, text: str) -> bool:
+    """ "Mr Oak" against "MR brain" and "brain MR shows"."""
+    beside = (m for m in sentence.mentions if m.start == title.end + 1 or m.end + 1 == title.start)
+    is_study = any(mention.role in (Role.SITE, Role.STUDY, Role.HEADING) for mention in beside)
+    return not is_study and text[title.end : title.end + 2].strip().isascii() and text[title.end : title.end + 1] == " "
 
 
 def _skip_definition(passage: Passage, text: str, defined_until: int) -> int:

@@ -38,8 +38,8 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
             outside, mode = (mode, mode) if mention.concept == "open" else (outside, outside)
         elif mention.role is not Role.MODAL:
             mention.mode = mode if mention.mode is Mode.AFFIRMED else mention.mode
-            if mention.concept == "clear" and mode is Mode.AFFIRMED and _is_clear_of(mentions, at):
-                mode = Mode.DENIED
+            if mention.concept == "clear" and mode is not Mode.UNASSERTED and _is_clear_of(mentions, at):
+                mode = Mode.AFFIRMED if at and "verbal" in mentions[at - 1].traits else Mode.DENIED  # "not free of"
             elif mention.concept == "clear" and "answer" in mention.traits and mode is Mode.AFFIRMED:
                 _set(
                     [other for other in mentions[:at] if other.role is not Role.SITE and _is_claim(other)], Mode.DENIED

@@ -64,7 +64,7 @@ def genre_of(kind: str | None, mentions: list[Mention]) -> Genre:
         elif mention.role is Role.FLUID or mention.concept == "abnormal":
             votes[Genre.IMAGING] += 0.5
         for genre in votes.keys() & mention.traits:
-            weight = 3 if mention.concept == "genre" and genre == Genre.NOTE else 1
+            weight = 3 if mention.role is Role.HEADING or (mention.concept == "genre" and genre == Genre.NOTE) else 1
             votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)
     types = sum("histology" in mention.traits for mention in mentions)
     if not any(votes.values()):
@@ -99,6 +99,8 @@ class SettingTracker:
         if self.genre is not Genre.PATHOLOGY:
             return self.section
         traits = {trait for mention in sentence.mentions for trait in mention.traits}
+        if self.section == "specimens" and "label" in traits:
+            self.section = self.lasting_section = "body"  # a form's fields follow its list of specimens
         if "histology" in traits:
             return "frozen" if self.section in ("gross", "specimens") else self.section
         return "gross" if "gross" in traits and self.section != "history" else self.section

@@ -94,7 +94,11 @@ def _is_change(text: str, last: Size, cue: Mention) -> bool:
 def _grew_from(text: str, mentions: list[Mention], index: int) -> bool:
     """ "Now 3 cm from 2 cm" gives no distance."""
     after = mentions[index + 1 : index + 3]
-    return len(after) == 2 and after[1].role is Role.SIZE and text[after[0].start : after[0].end] == "from"
+    return (
+        len(after) == 2
+        and after[1].role in (Role.SIZE, Role.QUANTITY)
+        and text[after[0].start : after[0].end] == "from"
+    )
 
 
 def _hangs_on(mentions: list[Mention], index: int) -> bool:

@@ -89,7 +89,7 @@ def _node_certainty(judged: Judged, place: Place | None, size: Mention | None) -
     ratio = (place.ratio if place else None) or signals.ratio
     if place and place.mention.mode is Mode.DENIED and not ratio and len(judged.places) > 1 and certainty in _CALLED:
         return Certainty.ABSENT  # "positive in 4R and not in 7"
-    if setting.describes_specimen and signals.spread is None:
+    if setting.section == "gross" and signals.spread is None:
         ratio = None
     if setting.method is Method.TISSUE or (
         ratio and setting.method is Method.CLINICAL and judged.statement.role is Role.NODE
@@ -185,7 +185,12 @@ def _organ_certainty(judged: Judged, place: Place) -> Certainty | None:
         if setting.describes_specimen or certainty not in _CALLED or (direct and signals.spread is None):
             return None
     beside_primary = any(other.family == "part" for other in judged.places) and statement.role is Role.LESION
-    if beside_primary and signals.spread is None and not signals.traits & {"plural", "uptake"}:
+    if (
+        beside_primary
+        and signals.spread is None
+        and statement.head
+        and not statement.head.traits & {"plural", "uptake"}
+    ):
         return None  # "a right upper lobe mass near the pleura"
     if certainty is Certainty.DESCRIBED and (statement.role is not Role.LESION or signals.quiet):
         return None

@@ -68,7 +68,13 @@ def gather(
         own = places.get(phrase, [])
         piece = Statement(_head_of(phrase, own), own, early + phrase.mentions, phrase.lead, sides.get(phrase))
         piece.labelled, early = following == "colon", []
-        if not piece.places and not piece.head and _modifies_next(piece, following, bool(statements or bare)):
+        if (
+            not piece.places
+            and not piece.head
+            and _modifies_next(
+                piece, following, bool(statements or bare) or (previous is not None and _refers_back(piece))
+            )
+        ):
             early = piece.core
         elif _is_bare(piece) and (piece.places or piece.side):
             bare.append(piece)
@@ -93,17 +99,16 @@ def gather(
 
 def _head_of(phrase: Phrase, places: list[Place]) -> Mention | None:
     heads = sorted((m for m in phrase.mentions if m.role in _RANK), key=lambda m: (_RANK[m.role], "weak" in m.traits))
-    if len(heads) > 1 and heads[0].role is Role.RELATION:
-        # "Tumour invades a hilar node" is about the node, and "infiltrating carcinoma" about the carcinoma.
-        invaded_node = heads[1].role is Role.NODE and heads[0].concept == "invades"
-        beside = (
-            heads[0].concept == "touches" and heads[0].start < heads[1].start and places and places[0].family == "part"
-        )
-        if invaded_node or (
-            heads[1].role is Role.LESION and (beside or all(place.family == "part" for place in places))
-        ):
-            return heads[1]
-    return heads[0] if heads else None
+    noun = next((head for head in heads if head.role is not Role.RELATION), None)
+    if not noun or noun is heads[0]:
+        return heads[0] if heads else None
+    # "Tumour invades a hilar node" is about the node, and "infiltrating carcinoma" about the carcinoma.
+    verb = heads[0]
+    if noun.role is Role.NODE:
+        return noun if verb.concept == "invades" else verb
+    in_organ = [place.family == "part" for place in places]
+    located_by_it = verb.concept == "touches" and verb.start < noun.start and any(in_organ[:1])
+    return noun if noun.role is Role.LESION and (located_by_it or all(in_organ)) else verb
 
 
 def _is_predicated(piece: Statement) -> bool:
@@ -123,6 +128,10 @@ def _is_bare(piece: Statement) -> bool:
 
 def _only_measures(piece: Statement) -> bool:
     return piece.lead != "colon" and not any(mention.role in (Role.QUALITY, Role.MODAL) for mention in piece.core)
+
+
+def _refers_back(piece: Statement) -> bool:
+    return any(mention.concept in ("this", "size") or "present" in mention.traits for mention in piece.core)
 
 
 def _modifies_next(piece: Statement, following: str | None, has_subject: bool) -> bool:
@@ -298,6 +307,8 @@ def _goes_on(piece: Statement, subject: Statement) -> bool:
     head = piece.head
     assert head
     if piece.labelled or head.role not in (Role.LESION, Role.SPREAD, Role.BENIGN) or "organ" in head.traits:
+        return False
+    if subject.head is None and any(mention.concept == "clear" for mention in subject.words):
         return False
     if subject.role is Role.THING or head.mode is Mode.DENIED or any(m.concept == "several" for m in piece.core[:2]):
         return False

@@ -1,11 +1,13 @@
 """What a statement concludes about its subject: one certainty from all its words."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tumorboard.evidence import Certainty
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.statements import Statement
 
+_AVID_SUV = 4.0  # our convention, for a node that a report measures and puts no word to
 _ASSERTED = (Mode.AFFIRMED, Mode.PROBABLE)
 
 
@@ -43,6 +45,8 @@ def read_signals(statement: Statement) -> Signals:
         if "sign" not in mention.traits or statement.role not in (Role.BENIGN, Role.FLUID, Role.LESION):
             _note(signals, mention, statement)
     signals.traits = frozenset(traits)
+    if signals.abnormal is None and statement.is_nodal and _has_high_uptake(statement):
+        signals.abnormal = Mode.AFFIRMED
     return signals
 
 
@@ -64,6 +68,15 @@ def _note(signals: Signals, mention: Mention, statement: Statement) -> None:
         signals.ratio = signals.ratio or mention
     elif role is Role.QUANTITY and mode is not Mode.DENIED:
         _note_quantity(signals, mention, statement)
+
+
+def _has_high_uptake(statement: Statement) -> bool:
+    words = [mention for mention in statement.words if mention.role is not Role.LINK]
+    return any(
+        name.concept == "suv" and number.values > (_AVID_SUV,)
+        for name, number in pairwise(words)
+        if number.concept == "digits"
+    )
 
 
 def _is_background(benign: Mention, statement: Statement) -> bool:
