@@ -11,6 +11,7 @@ from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Role
 from tumorboard.reading.names import read_names
 from tumorboard.reading.parse import Parsed
+from tumorboard.reading.setting import Genre
 from tumorboard.reading.sizes import Size
 from tumorboard.reading.spread import read_metastases, read_nodes
 from tumorboard.reading.topics import judge_all
@@ -88,7 +89,7 @@ def _stands_for_spread(judged: Judged) -> bool:
     assert verb
     if judged.signals.spread is not None and judged.certainty is not Certainty.ABSENT:
         return True
-    if judged.sampled or not verb.traits & {"vague", "destroys"}:
+    if judged.passage.setting.genre is Genre.PATHOLOGY or not verb.traits & {"vague", "destroys"}:
         return False
     has_cause = statement.about in judged.passage.statements and statement.about.role is Role.LESION
     has_cause = has_cause or any(

@@ -9,6 +9,7 @@ from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.places import Place
 from tumorboard.reading.statements import Statement
 
+_TO_ITS_OBJECT = 16  # characters
 CERTAINTY_OF = {
     Mode.AFFIRMED: Certainty.DEFINITE,
     Mode.PROBABLE: Certainty.PROBABLE,
@@ -107,9 +108,18 @@ def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
     return tissue and said_after and signals.malignant is not None and len(statement.places) == 1
 
 
-def _reaches_root(statement: Statement) -> bool:
-    reaches = statement.head is not None and statement.head.concept in ("reaches", "invades")
-    return reaches and any("central" in place.site.facets for place in statement.places)
+def _ways_to_root(judged: Judged, effect: Mention) -> list[Mention]:
+    """The words after an effect that carry it to a central place: "extending to the hilum"."""
+    places = [place for statement in judged.passage.statements for place in statement.places]
+    roots = [
+        place.mention.start for place in places if "central" in place.site.facets and "station" in place.site.facets
+    ]
+    ways = [
+        m
+        for m in judged.passage.sentence.mentions
+        if m.concept in ("to", "reaches", "invades") and m.start >= effect.end
+    ]
+    return [way for way in ways if any(0 <= root - way.end <= _TO_ITS_OBJECT for root in roots)]
 
 
 def read_effects(judged: Judged) -> Iterator[Draft]:
@@ -121,11 +131,7 @@ def read_effects(judged: Judged) -> Iterator[Draft]:
         certainty = CERTAINTY_OF[mention.mode]
         if "unless_central" in mention.traits and certainty is not Certainty.ABSENT:
             extent = [m for m in sentence.mentions if "to_root" in m.traits]
-            extent += [
-                s.head
-                for s in judged.passage.statements
-                if s.head and s.head.start > mention.start and _reaches_root(s)
-            ]
+            extent += _ways_to_root(judged, mention)
             if extent and not any(m.asserted for m in extent):
                 continue
             if not extent:

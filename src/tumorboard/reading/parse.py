@@ -21,6 +21,7 @@ from tumorboard.reading.statements import Statement, gather
 
 _DEFINITION_REACH = 420  # characters that a printed definition of a category can run to
 _HEADER = 400  # characters within which a date is the document's own
+_ASIDE = 16  # characters of a remark, such as "Part solid.", that do not change the subject
 _LONGEST_QUOTE = 300
 _SILENT_SECTIONS = frozenset({"family", "technique"})
 _SAYS_SOMETHING = NOUNS | {Role.SITE, Role.QUALITY, Role.SIZE, Role.RATIO, Role.RELATION, Role.EFFECT}
@@ -74,7 +75,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
     newest_first = False
     for sentence in split_sentences(text, mentions):
         if not sentence.mentions:
-            previous = None
+            previous = previous if sentence.end - sentence.start < _ASIDE else None
             continue
         newest_first = _column_order(sentence, newest_first)
         _read_in_genre(text, sentence, tracker.genre)
@@ -94,7 +95,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
             if passage.statements:
                 last = passage.statements[-1]
                 previous = last.about or last
-        else:
+        elif sentence.end - sentence.start >= _ASIDE:
             previous = None
     return Parsed(document, repaired, genre, document.date or _own_date(mentions), passages, profile_row)
 

@@ -52,9 +52,11 @@ def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> Non
         if "roman" in mention.traits:
             keep = not any(site.facets & {"nodal", "organ"} for site in firm) or named_station
         elif "hash" in mention.traits:
-            second_of_its_name = any(m.role is Role.SITE and 0 <= mention.start - m.end < 14 for m in mentions)
+            second_of_its_name = any(
+                m.role is Role.SITE and "hash" not in m.traits and 0 <= mention.start - m.end < 14 for m in mentions
+            )
             keep = not (tissue and second_of_its_name) and int(mention.concept.rpartition("_")[2]) > (
-                4 if tissue else 2
+                4 if tissue and len(weak) < 3 else 1
             )
         elif "level" in mention.traits:
             lumbar = any(trait.startswith("@l") for trait in mention.traits)

@@ -131,6 +131,8 @@ class SettingTracker:
                 return Method.CLINICAL
             if study and self.genre is Genre.PATHOLOGY and "imaging" in study.traits and not _names_tissue(sentence):
                 return Method.IMAGING
+            if study and "pathology" in study.traits and any("histology" in m.traits for m in sentence.mentions):
+                return Method.TISSUE
             return _METHODS[self.genre]
         carried, self.told = self.told, None
         if study:

@@ -119,6 +119,7 @@ def _noun_after(text: str, mentions: list[Mention], index: int, before: Mention 
     """The noun that a size stands before as an adjective: "a 2.5 cm, firm, right upper lobe mass"."""
     size = mentions[index]
     article = _AFTER_ARTICLE.search(text, max(0, size.start - 40), size.start)
+    opens = not before and not any("verb" in mention.traits for mention in mentions[max(0, index - 2) : index])
     owner: Mention | None = None  # of "tissue mass", the last noun
     for mention in mentions[index + 1 : index + 14]:
         if mention.start - size.end > _REACH:
@@ -129,6 +130,6 @@ def _noun_after(text: str, mentions: list[Mention], index: int, before: Mention 
         if owner:
             break
         passes = mention.role in _ATTRIBUTIVE or (mention.role is Role.LINK and (not before or bool(article)))
-        if not passes and not ((article or not before) and mention.concept in ("comma", "and", "to", "open", "close")):
+        if not passes and not ((article or opens) and mention.concept in ("comma", "and", "to", "open", "close")):
             break
     return owner

@@ -184,6 +184,15 @@ def _organ_certainty(judged: Judged, place: Place) -> Certainty | None:
         direct = "structure" in place.site.facets and not is_specimen
         if setting.describes_specimen or certainty not in _CALLED or (direct and signals.spread is None):
             return None
+    head = statement.head
+    if (
+        head
+        and "cancer" in head.traits
+        and signals.spread is None
+        and not judged.sampled
+        and 0 <= head.start - place.mention.end <= 1
+    ):
+        return None  # "skin cancers" are its own
     beside_primary = any(other.family == "part" for other in judged.places) and statement.role is Role.LESION
     if (
         beside_primary
@@ -233,4 +242,4 @@ def _count_lesions(draft: Draft, judged: Judged, place: Place | None) -> None:
     elif signals.several or (head and "plural" in head.traits) or "widespread" in signals.traits:
         draft.traits |= {"several"}
     elif head and head.role in (Role.LESION, Role.NODE, Role.SPREAD) and "uncounted" not in head.traits:
-        draft.count = 1
+        draft.count = None if "several" in draft.traits else 1

@@ -86,7 +86,9 @@ def gather(
             if statements and _locates(piece, statements[-1]):
                 _absorb(statements[-1], piece)
             elif subject and _is_comment(
-                piece, subject, same_sentence=bool(statements) or (goes_on and not piece.head)
+                piece,
+                subject,
+                same_sentence=bool(statements) or (goes_on and not piece.head and not _has_answer(piece)),
             ):
                 goes_on = True
                 _comment(statements, subject, piece)
@@ -254,6 +256,8 @@ def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bo
     if piece.places or any(_points_elsewhere(mention, head) for mention in piece.core):
         return False
     if head is None:
+        if not same_sentence and _has_answer(piece):
+            return False  # "Hepatitis screen positive"
         return (
             same_sentence
             or (piece.lead == "start" and not piece.labelled and not any(m.concept == "several" for m in piece.core))
@@ -270,6 +274,10 @@ def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bo
     if head.role is Role.FLUID:
         return False
     return _is_verdict(piece, subject)
+
+
+def _has_answer(piece: Statement) -> bool:
+    return any("answer" in mention.traits for mention in piece.core)
 
 
 def _points_elsewhere(mention: Mention, head: Mention | None) -> bool:
@@ -382,6 +390,8 @@ def _share_predicates(statements: list[Statement]) -> None:
 def _is_shared(mention: Mention, statement: Statement, after: Statement) -> bool:
     if mention.role is Role.SPREAD:
         return statement.role is not Role.LESION and statement.role is not Role.FLUID
+    if statement.is_nodal and after.is_nodal and after.role is not Role.NODE and not _says_anything(statement):
+        return mention.role in (Role.QUALITY, Role.BENIGN, Role.LESION)  # "nodes from 4R and 7 show granulomas"
     return mention.role is Role.QUALITY and not _says_anything(statement) and after.role is not Role.RELATION
 
 

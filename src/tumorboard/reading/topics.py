@@ -18,6 +18,8 @@ _GOES_ON_FOR = 2  # sentences
 def judge_all(parsed: Parsed) -> Iterator[Judged]:
     specimens, sections = Specimens(), _Sections()
     fluid: Statement | None = None
+    lesion: Statement | None = None
+    nodes: list[Statement] = []
     for passage in parsed.passages:
         specimens.enter(passage)
         sections.enter(passage)
@@ -29,11 +31,32 @@ def judge_all(parsed: Parsed) -> Iterator[Judged]:
             )
             if fluid and _is_about_the_fluid(judged):
                 judged.take_label(fluid)
+            elif antecedent := _what_was_sampled(judged, lesion if _runs_on(parsed, passage) else None, nodes):
+                judged.take_label(antecedent)
             else:
                 labels.place(judged)
+            if statement.places:
+                lesion = statement if statement.head and statement.head.asserted else None
+                nodes += [statement] if lesion and statement.role is Role.NODE and len(nodes) < 2 else []
             if statement.role is Role.FLUID and (statement.places or "effusion" in signals.traits):
                 fluid = statement
             yield judged
+
+
+def _runs_on(parsed: Parsed, passage: Passage) -> bool:
+    return parsed.repaired.text.endswith(("，", ","), 0, passage.sentence.start)
+
+
+def _what_was_sampled(judged: Judged, lesion: Statement | None, nodes: list[Statement]) -> Statement | None:
+    """A note's "histology of the node", where it names one node; or "an adrenal nodule, biopsy showed carcinoma"."""
+    statement = judged.statement
+    if judged.passage.setting.genre is not Genre.NOTE or not judged.sampled or "cancer" not in judged.signals.traits:
+        return None
+    if any(other.places for other in judged.passage.statements if other.labelled or other is statement):
+        return None
+    if statement.role is Role.NODE:
+        return nodes[0] if len(nodes) == 1 else None
+    return lesion if lesion and lesion.role is Role.LESION and len(lesion.names) == 1 else None
 
 
 def _is_about_the_fluid(judged: Judged) -> bool:
@@ -41,7 +64,7 @@ def _is_about_the_fluid(judged: Judged) -> bool:
     passage, statement = judged.passage, judged.statement
     if statement.role is Role.FLUID:
         return not statement.places and "effusion" not in judged.signals.traits
-    if passage.setting.genre is not Genre.NOTE or statement.role not in (Role.LESION, Role.SPREAD):
+    if passage.setting.genre is Genre.PATHOLOGY or statement.role not in (Role.LESION, Role.SPREAD):
         return False
     cytology = any("cytology" in mention.traits for mention in passage.sentence.mentions)
     return cytology and not any(other.places for other in passage.statements)
@@ -86,6 +109,8 @@ class _Sections:
         if statement.role is Role.NODE:
             return label.is_nodal and label.head is None and label.labelled and "other" not in traits
         if statement.role not in _VERDICTS or label.is_nodal or traits & {"distant", "primary", "invasive_part"}:
+            return False
+        if statement.head is None and "answer" in traits and (self.age > 1 or statement.lead != "start"):
             return False
         if label.is_part:
             return statement.role is not Role.SPREAD or bool(traits & {"separate", "intrapulmonary"})

@@ -20,7 +20,8 @@ def is_in_organ(judged: Judged) -> bool:
     if statement.role not in (Role.LESION, Role.SPREAD, Role.BENIGN):
         return False
     if any(place.family == "part" for place in judged.places):
-        return not (judged.nodal and judged.label)
+        is_station = judged.sampled and any("numbered" in place.mention.traits for place in judged.places)
+        return not (judged.nodal and judged.label) and not (is_station and judged.signals.spread)
     if statement.role is not Role.LESION or (judged.label and judged.nodal):
         return "lymphangitic" in judged.signals.traits or "intrapulmonary" in judged.signals.traits
     if not judged.places:  # uptake at a place that we do not know is nothing of ours
