@@ -53,7 +53,7 @@ def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> Non
             keep = not any(site.facets & {"nodal", "organ"} for site in firm) or named_station
         elif "hash" in mention.traits:
             second_of_its_name = any(
-                m.role is Role.SITE and "hash" not in m.traits and 0 <= mention.start - m.end < 14 for m in mentions
+                m.role is Role.SITE and "numbered" not in m.traits and 0 <= mention.start - m.end < 14 for m in mentions
             )
             keep = not (tissue and second_of_its_name) and int(mention.concept.rpartition("_")[2]) > (
                 4 if tissue and len(weak) < 3 else 1
@@ -110,6 +110,8 @@ def find_places(phrases: list[Phrase], anatomy: Anatomy) -> tuple[dict[Phrase, l
     for phrase in phrases:
         own, spare = _places_in(phrase, anatomy, waiting)
         waiting = None
+        if len(own) > 1 and _names_a_scan(own[0], phrase):
+            del own[0]
         if own:
             _borrow_side(own[0], last, phrase)
             places[phrase], last = own, own[-1]
@@ -121,6 +123,13 @@ def find_places(phrases: list[Phrase], anatomy: Anatomy) -> tuple[dict[Phrase, l
         elif spare:
             loose[phrase] = spare
     return places, loose
+
+
+def _names_a_scan(place: Place, phrase: Phrase) -> bool:
+    """ "Abdominal CT shows a lung mass" puts nothing in the abdomen."""
+    return any(
+        m.role is Role.STUDY and "imaging" in m.traits and m.start == place.mention.end + 1 for m in phrase.mentions
+    )
 
 
 def _places_in(phrase: Phrase, anatomy: Anatomy, waiting: Side | None) -> tuple[list[Place], Side | None]:

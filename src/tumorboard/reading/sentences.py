@@ -245,7 +245,8 @@ def _opens_phrase(mentions: list[Mention], index: int, noun: bool, placed: bool,
         return noun and "opens" in mention.traits
     if role is Role.SITE or role is Role.SIDE:
         previous = mentions[index - 1].role
-        if previous is Role.LINK or previous is Role.SIDE or previous is Role.SITE:
+        linked = previous is Role.LINK or (previous in NOUNS and mention.start - mentions[index - 1].end > 3)
+        if linked or previous is Role.SIDE or previous is Role.SITE:
             return False
         return (closed and "numbered" in mention.traits) or (
             noun and (placed or closed) and _heads_next(mentions, index)

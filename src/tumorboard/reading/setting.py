@@ -141,7 +141,7 @@ class SettingTracker:
         if _names_tissue(sentence) or counts_nodes(sentence):
             self.told = carried if carried is Method.TISSUE else None
             return Method.TISSUE
-        if carried and any(mention.role in (Role.SITE, Role.NODE) for mention in sentence.mentions):
+        if carried and any(mention.role in (Role.SITE, Role.NODE, Role.THING) for mention in sentence.mentions):
             self.told = carried  # the report that a note quotes can run to several sentences
         return carried or Method.CLINICAL
 

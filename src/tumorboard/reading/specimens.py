@@ -93,7 +93,9 @@ class Specimens:
         if self.part and statement is passage.statements[0] and (judged.is_silent or statement.labelled):
             self.parts.setdefault(self.part, statement)
         is_label = statement.labelled or passage.setting.study or self.part or statement.role is Role.FLUID
-        if is_label or statement.is_nodal or statement.is_part:  # "the pleura is smooth" opens no specimen
+        if (is_label or statement.is_nodal or statement.is_part) and (
+            judged.certainty or statement.labelled
+        ):  # "the pleura is smooth" opens no specimen
             self.label, self.answered, self.age = statement, not judged.is_silent, 0
 
     def _applies(self, judged: Judged, label: Statement) -> bool:

@@ -115,7 +115,9 @@ def _nodules(tumours: list[Finding], place: Location | None, primary: Fact | Non
     for group, relation in zip(groups, relations, strict=True):
         spread = [f for f in group if f.value == "spread" or ("separate" in f.traits and f.certainty in CALLED)]
         suspect = [f for f in group if _is_suspect(f)]
-        if (independent and not any(f.value == "spread" and f.counts for f in group)) or not (spread or suspect):
+        if (
+            independent and not any(f.value == "spread" and f.counts and f.authority >= Authority.BODY for f in group)
+        ) or not (spread or suspect):
             continue
         if group[0].site == anatomy.organ and not spread and all(f.method is Method.TISSUE for f in group):
             continue

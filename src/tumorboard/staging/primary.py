@@ -70,7 +70,7 @@ def _weight(tumours: list[Finding], place: Location) -> float:
         + 0.2 * min(len(exact), 5)
         + max((f.size_mm or 0 for f in own), default=0) / 7
         - 2.0 * all("several" in f.traits or "separate" in f.traits for f in exact)
-        - 3.0 * all(f.authority is Authority.SECOND_HAND for f in exact)
+        - 1.5 * all(f.authority is Authority.SECOND_HAND for f in exact)
     )
 
 
