@@ -47,6 +47,13 @@ FOUND = {
     "EGFR（-），ALK（+），ROS1（-）": {"ALK": ("fusion",)},
     "基因檢測：EGFR Exon 19 缺失突變陽性，ALK 陰性。": {"EGFR": ("exon19del",)},
     "EGFR野生型 ALK融合阳性 ROS1阴性": {"ALK": ("fusion",)},
+    "EGFR -ve, ALK +ve": {"ALK": ("fusion",)},
+    "ROS1 stain positive, confirmed by FISH.": {"ROS1": ("fusion",)},
+    "EGFR mutation (a point mutation in exon 21).": {"EGFR": ("sensitising",)},
+    "CDX2 negative and the panel shows a KRAS G12C mutation": {"KRAS": ("G12C",)},
+    "ALK: ☐ negative ☑ positive": {"ALK": ("fusion",)},
+    "组织外送检测示EGFR L858R突变。": {"EGFR": ("L858R",)},
+    "ALK融合阳性，未见其他ALK突变。": {"ALK": ("fusion",)},
 }
 
 NONE_FOUND = [
@@ -81,6 +88,18 @@ NONE_FOUND = [
     "分子：EGFR、ALK、ROS1、KRAS、BRAF、MET、RET未见异常。",
     "驱动基因阴性。",
     "肺癌11基因：全部检测位点均为阴性（含EGFR、ALK、ROS1）。",
+    "EGFR/ALK -ve.",
+    "EGFR: 0. ALK: 0.",
+    "EGFR, ALK and RET without alteration.",
+    "Sequencing found only a TP53 variant.",
+    "NGS showed nothing targetable.",
+    "EGFR [ ] positive [x] negative\nALK [ ] positive [x] negative",
+    "EGFR and ALK negative. ROS1 IHC 1+, FISH negative.",
+    "EGFR and ALK negative. MET low-level amplification.",
+    "EGFR and ALK negative. ALK rearrangements are mutually exclusive with KRAS mutations.",
+    "测序未检出EGFR、ALK等驱动基因改变。",
+    "两份标本测序，均未检出EGFR、ALK、RET等可用药突变。",
+    "EGFR、ALK、MET都没有突变。",
 ]
 
 NOT_KNOWN = {
@@ -99,6 +118,12 @@ NOT_KNOWN = {
     "免疫组化：TTF-1(+)，EGFR(+)，HER2(1+)，c-Met(2+)。": "no result for EGFR or ALK",
     "建议完善EGFR、ALK基因突变检测。": "no result for EGFR or ALK",
     "Plasma ctDNA: no actionable alterations.": "none was found in plasma, which does not rule one out",
+    "No molecular testing so far.": "no result for EGFR or ALK",
+    "No EGFR testing. ALK negative.": "no result for EGFR",
+    "The family declined NGS.": "no result for EGFR or ALK",
+    "患者不做基因检测。": "no result for EGFR or ALK",
+    "分子检测：未开展": "no result for EGFR or ALK",
+    "基因结果还没回来。": "results are pending",
 }
 
 PD_L1 = {
@@ -121,6 +146,11 @@ PD_L1 = {
     "PD-L1（SP263）：TC 60%，IC 5%": 60,
     "PD-L1表达阴性。": 0,
     "PD-L1(22C3)(TPS约15%)": 15,
+    "PD-L1 (cut-off 1%): 45%.": 45,
+    "PD-L1 is seventy-five per cent.": 75,
+    "PD-L1 was zero.": 0,
+    "PD-L1为百分之三十五。": 35,
+    "PD-L1已于9日送检。": None,
 }
 
 

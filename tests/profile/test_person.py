@@ -59,6 +59,18 @@ FIELDS = [
     ("He would not tolerate pneumonectomy.", "operability", None),
     ("无手术指征。", "operability", "inoperable"),
     ("无手术禁忌。", "operability", None),
+    ("ECOG (0-4): 2", "ecog", 2),
+    ("Performance status (WHO): 1", "ecog", 1),
+    ("ECOG: 0 [ ] 1 [x] 2 [ ]", "ecog", 1),
+    ("ECOG: [ ] 0 [ ] 1 [x] 2", "ecog", 2),
+    ("Still gardening, if slowly, ECOG 1.", "ecog", 1),
+    ("女儿陪护，老伴因胃癌去世，查体ECOG二分。", "ecog", 2),
+    ("An operation would be too risky.", "operability", "inoperable"),
+    ("He is unfit for lobectomy, even a wedge resection.", "operability", "inoperable"),
+    ("He is unfit for lobectomy, so we recommend a wedge resection.", "operability", None),
+    ("Upfront surgery is not recommended.", "operability", None),
+    ("不建议手术。", "operability", "inoperable"),
+    ("不宜直接手术。", "operability", None),
 ]
 
 MEASURES = {
@@ -76,6 +88,10 @@ MEASURES = {
     "Completed carboplatin 7 months ago. Now has progressive disease.": {"platinum_free_days": 214},
     "Completed carboplatin 3 weeks ago and is well.": {},
     "末次化疗结束后2个月复发。": {"platinum_free_days": 61},
+    "Poor kidneys, clearance 36 mL/min.": {"creatinine_clearance": 36},
+    "Nodal clearance at 4 stations.": {},
+    "Creatinine 2.5 mg/dL.": {"creatinine": 221},
+    "末次化疗为第4周期，现复发。": {},
 }
 
 ILLNESSES = {
@@ -101,6 +117,11 @@ ILLNESSES = {
     "否认高血压、糖尿病及自身免疫性疾病史。": set(),
     "无糖尿病，高血压10年，肾移植术后。": {"hypertension", "transplant"},
     "有類風濕性關節炎及B型肝炎。": {"autoimmune", "hepatitis_b"},
+    "☐ Transplant ☑ Diabetes ☐ Lupus": {"diabetes"},
+    "间质性肺病：无 器官移植：无 糖尿病：有": {"diabetes"},
+    "Hearing loss, bilateral aids.": {"hearing_loss_severe"},
+    "Her brother, who has lupus, drove her here.": set(),
+    "女儿送来，既往有类风湿关节炎。": {"autoimmune"},
 }
 
 MARGINS = {
@@ -115,6 +136,8 @@ MARGINS = {
     "支气管切缘未见癌。": "R0",
     "支气管断端查见癌。": "R1",
     "切緣陽性。": "R1",
+    "Carcinoma is present microscopically at the chest wall margin.": "R1",
+    "Tumour extends to within 2 mm of the margin.": None,
 }
 
 
@@ -154,3 +177,9 @@ def test_of_two_undated_scores_the_worse_stands(profile_of):
 def test_a_later_denial_does_not_erase_an_illness(profile_of):
     profile = profile_of(("2024-01-10", "Liver transplant in 2012."), ("2024-03-02", "No history of transplant."))
     assert [entry.key for entry in profile.illnesses] == ["transplant"]
+
+
+def test_a_blood_count_from_long_ago_is_dropped(profile_of):
+    old, now = ("2022-03-01", "ANC 0.6, QTc 510."), ("2024-03-01", "ECOG 1.")
+    assert {entry.key for entry in profile_of(old).measures} == {"neutrophils", "qtc"}
+    assert {entry.key for entry in profile_of(old, now).measures} == {"qtc"}

@@ -45,6 +45,11 @@ GIVEN = {
         2,
     ),
     "服用泰格莎兩年，近期出現抗藥性。": ([("osimertinib", 1, "progressed")], 2),
+    "Erlotinib for 11 months. Now progressing.": ([("erlotinib", 1, "progressed")], 2),
+    "Regimen: DOCETAXEL. The scan shows progression.": ([("docetaxel", 1, "progressed")], 2),
+    "EML4-ALK fusion. He progressed on a TKI.": ([("alk_tki", 1, "progressed")], 2),
+    "She is on osimertinib and making good progress. G6PD deficiency.": ([("osimertinib", 1, "ongoing")], 1),
+    "吃厄洛替尼一年，近期耐药。": ([("erlotinib", 1, "progressed")], 2),
 }
 
 NOT_GIVEN = [
@@ -73,6 +78,10 @@ NOT_GIVEN = [
     "建议同步放化疗，后予度伐利尤单抗巩固治疗。",
     "未行放疗、化疗及免疫治疗。",
     "诊疗计划：予奥希替尼80mg qd。",
+    "Regimen: docetaxel.",
+    "The scan shows progression. Docetaxel?",
+    "Pathology. This assay reports resistance to EGFR inhibitors.",
+    "家属想吃靶向药。",
 ]
 
 
@@ -120,3 +129,29 @@ def test_a_long_chart_that_copies_its_history_forward(profile_of):
 
     later = profile_of(*chart, ("2024-01-05", "CT chest: progressive disease with multiple liver metastases."))
     assert (told(later)[-1], later.line.value) == (("osimertinib", 2, "progressed"), 3)
+
+
+@pytest.mark.parametrize(
+    ("ended", "days"), [("on 2024-01-10", 152), ("in January 2024", 147), ("in 01/2024", 147), ("last winter", None)]
+)
+def test_the_time_since_platinum_is_counted_between_dates(profile_of, ended, days):
+    profile = profile_of(
+        ("2024-02-01", f"She completed carboplatin and etoposide {ended}."),
+        ("2024-06-10", "CT chest: recurrent disease."),
+        ("2024-07-20", "Clinic note. Relapsed disease."),
+    )
+    assert {entry.key: entry.claim.value for entry in profile.measures}.get("platinum_free_days") == days
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "offered"),
+    [
+        ("She declines osimertinib.", "She is well.", False),
+        ("She declines adjuvant osimertinib.", "She is well.", True),
+        ("She declines osimertinib.", "The cancer has come back.", True),
+        ("Osimertinib is contraindicated.", "The cancer has come back.", False),
+    ],
+)
+def test_a_refusal_lapses_when_the_situation_changes(review_of, then, now, offered):
+    options = review_of(("2022-05-01", f"EGFR L858R. {then}"), ("2024-05-01", now)).plan.options
+    assert any("osimertinib" in option.components for option in options) is offered

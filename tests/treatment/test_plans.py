@@ -116,6 +116,31 @@ CASES = {
         "topotecan",
         "carboplatin etoposide",
     ),
+    "stage IV stated, with no scan of it": (
+        ("2.4 cm right upper lobe mass.", f"{ADENO} {EGFR}", "She has stage IV lung cancer."),
+        "driver_positive_first_line",
+        "osimertinib",
+        "surgery",
+    ),
+    "growth on drugs, with no metastasis described": (
+        ("2.4 cm right upper lobe mass.", f"{ADENO} {NO_DRIVER}", "He has progressed on pembrolizumab."),
+        "driver_negative_later_line",
+        "carboplatin",
+        "surgery pembrolizumab",
+    ),
+    "an operation that is only weighed": (
+        (EARLY, f"{ADENO} A lobectomy would clear it."),
+        "operable",
+        "surgery",
+        "surveillance",
+    ),
+    "no tissue type": ((LARGE, "No biopsy yet."), "operable", "surgery", "pemetrexed"),
+    "a high creatinine alone": (
+        (WIDESPREAD, f"{ADENO} {NO_DRIVER}", "Creatinine 240 umol/L."),
+        "driver_negative_first_line",
+        "carboplatin",
+        "cisplatin",
+    ),
 }
 
 
@@ -253,3 +278,23 @@ def test_a_later_biopsy_that_shows_transformation_decides():
     result = tumorboard.review(*documents, site="lung")
     assert (result.profile.histology.value, result.plan.scenario) == ("small_cell", "driver_positive_later_line")
     assert "etoposide" in offered(result.plan.options)
+
+
+def test_no_option_is_sure_while_the_stage_is_unknown():
+    note = Document("letter.txt", "Lung biopsy: adenocarcinoma. She is fit for lobectomy. ECOG 0.")
+    plan = tumorboard.review(note, site="lung").plan
+    lacking = {
+        "The size and extent of the primary tumour",
+        "Staging of the nodes",
+        "Imaging that shows no distant spread",
+    }
+    assert plan.options
+    assert all(lacking <= {fact.en for fact in option.missing} for option in plan.options)
+
+
+def test_four_counted_metastases_are_oligometastatic_only_on_a_clinician_s_word(plan_of):
+    record = ("3 cm right upper lobe mass. No enlarged lymph nodes. Four liver metastases.", f"{ADENO} {EGFR}")
+    plan = plan_of(*record)
+    assert plan.scenario == "driver_positive_first_line"
+    assert "oligometastatic" in {branch.scenario for branch in plan.branches}
+    assert plan_of(*record, "Oligometastatic disease.").scenario == "oligometastatic"

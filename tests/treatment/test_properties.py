@@ -251,3 +251,10 @@ def test_the_reader_and_the_rules_share_their_names():
     assert unread == {"surveillance", "supportive_care"}
     assert named[Role.SCORE] <= {*RULES.measure, *RULES.lung_function}
     assert named[Role.GENE] - {"panel", "other"} == set(RULES.gene)
+
+
+def test_a_remembered_answer_is_the_one_that_the_tests_give(crowd):
+    for patient in crowd:
+        facts = patient.facts
+        assert LUNG.exclusions.holding(facts) == tuple(r for r in LUNG.exclusions if r.when.test.holds(facts))
+        assert LUNG.routes.holding(facts) == tuple(r for r in LUNG.routes if r.needs.test.holds(facts))

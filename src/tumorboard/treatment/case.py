@@ -40,17 +40,22 @@ class Case:
 
     def supposing(self, supposed: Mapping[str, Any]) -> "Case":
         """The same patient with other facts. Nothing in the record is evidence for a supposition."""
-        facts = {name: value for name, value in (self.facts | dict(supposed)).items() if value is not None}
-        evidence = {key: items for key, items in self.evidence.items() if key.partition(":")[0] not in supposed}
-        return Case(facts, evidence, self.done)
+        case = Case(self.facts.copy(), self.evidence.copy(), self.done)
+        for name, value in supposed.items():
+            held = case.facts.pop(name, None)
+            for word in held if isinstance(held, frozenset) else ():
+                case.evidence.pop(f"{name}:{word}", None)
+            case.evidence.pop(name, None)
+            if value is not None:
+                case.facts[name] = value
+        return case
 
     def ground(self, requirement: Requirement) -> Ground:
-        items: list[Evidence] = []
+        items: tuple[Evidence, ...] = ()
         for key in requirement.test.rests_on(self.facts):
-            for item in self.evidence.get(key) or self.evidence.get(key.partition(":")[0], ()):
-                if item not in items:
-                    items.append(item)
-        return Ground(requirement.says, tuple(items[:MAX_QUOTES]))
+            if more := self.evidence.get(key) or self.evidence.get(key.partition(":")[0]):
+                items += more
+        return Ground(requirement.says, tuple(dict.fromkeys(items))[:MAX_QUOTES] if len(items) > 1 else items)
 
 
 def build_case(weighed: Weighed, stage: Stage, guideline: Guideline) -> Case:

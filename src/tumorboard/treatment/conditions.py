@@ -42,11 +42,17 @@ FactType: TypeAlias = Scalar | frozenset[str]
 """A set gives the words that the fact can hold."""
 
 
+Ask: TypeAlias = tuple[str, float | None]
+"""A fact's name, and for a number the bound that it is compared with."""
+
+
 class Test(Protocol):
     def holds(self, facts: Facts) -> bool | None: ...
 
     def rests_on(self, facts: Facts) -> Iterable[str]:
         """The facts that decide the answer, as `name` or `name:word`."""
+
+    def asks(self) -> Iterable[Ask]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +67,9 @@ class _Flag:
     def rests_on(self, facts: Facts) -> Iterable[str]:
         return (self.name,)
 
+    def asks(self) -> Iterable[Ask]:
+        return ((self.name, None),)
+
 
 @dataclass(frozen=True, slots=True)
 class _Known:
@@ -71,6 +80,9 @@ class _Known:
 
     def rests_on(self, facts: Facts) -> Iterable[str]:
         return (self.name,)
+
+    def asks(self) -> Iterable[Ask]:
+        return ((self.name, None),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +98,9 @@ class _Comparison:
     def rests_on(self, facts: Facts) -> Iterable[str]:
         return (self.name,)
 
+    def asks(self) -> Iterable[Ask]:
+        return ((self.name, self.bound),)
+
 
 @dataclass(frozen=True, slots=True)
 class _Among:
@@ -98,7 +113,11 @@ class _Among:
         return None if held is None else len(self.words & held) >= self.least
 
     def rests_on(self, facts: Facts) -> Iterable[str]:
-        return [f"{self.name}:{word}" for word in sorted(self.words & facts.get(self.name, self.words))] or (self.name,)
+        held = self.words & facts.get(self.name, self.words)
+        return [f"{self.name}:{word}" for word in sorted(held)] if held and self.name in facts else (self.name,)
+
+    def asks(self) -> Iterable[Ask]:
+        return ((self.name, None),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +132,9 @@ class _Mapped:
 
     def rests_on(self, facts: Facts) -> Iterable[str]:
         return self.inner.rests_on(facts)
+
+    def asks(self) -> Iterable[Ask]:
+        return self.inner.asks()
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +158,9 @@ class _Joined:
     def rests_on(self, facts: Facts) -> Iterable[str]:
         answer = self.holds(facts)
         return [name for part in self.parts if part.holds(facts) is answer for name in part.rests_on(facts)]
+
+    def asks(self) -> Iterable[Ask]:
+        return [ask for part in self.parts for ask in part.asks()]
 
 
 def all_of(tests: Iterable[Test]) -> Test:

@@ -11,6 +11,7 @@ from tumorboard.treatment.formulary import Formulary
 from tumorboard.treatment.layers import Layer, Layers
 from tumorboard.treatment.regimen import Regimen, parse_regimen
 from tumorboard.treatment.schema import Answer, ExclusionRow, NoticeRow, OptionRow, QuestionRow
+from tumorboard.treatment.sieve import Sieve
 from tumorboard.treatment.text import Text
 
 _FLAGS = (
@@ -79,6 +80,14 @@ class QuestionRule(NamedTuple):
     answers: tuple[tuple[Text, dict[str, Any]], ...]
 
 
+def _needs_of(rule: RouteRule | BorrowRule | OptionRule) -> Test:
+    return rule.needs.test
+
+
+def _when_of(rule: ExclusionRule | NoticeRule) -> Test:
+    return rule.when.test
+
+
 def layers_in(folder: Traversable) -> list[Layer]:
     found = sorted((file for file in folder.iterdir() if file.name.endswith(".toml")), key=lambda file: file.name)
     return [Layer(file.name, file.read_text(encoding="utf-8")) for file in found]
@@ -104,16 +113,13 @@ class Guideline:
                 if name in self.types:
                     raise Mistake(f'"{name}" is already the name of a fact')
                 self.conditions[name] = self._test(condition.when)
-        self.routes = self._routes()
-        self.borrowings = tuple(self._borrowing(name) for name in rules.borrow)
-        self.options: dict[str, list[OptionRule]] = {name: [] for name in self.scenarios}
-        self.options |= {borrowing.options_of: [] for borrowing in self.borrowings}
-        for name, row in rules.option.items():
-            self._add_option(name, row)
-        self._check_borrowings()
-        self.exclusions = tuple(self._exclusion(name, row) for name, row in rules.exclusion.items())
-        self.questions = tuple(self._question(name, row) for name, row in rules.question.items())
-        self.assumptions = tuple(self._when("assumption", name) for name in rules.assumption)
+        self.routes = Sieve(self._routes(), _needs_of)
+        self.borrowings = Sieve(map(self._borrowing, rules.borrow), _needs_of)
+        self.options = {name: Sieve(options, _needs_of) for name, options in self._option_lists().items()}
+        self.exclusions = Sieve((self._exclusion(name, row) for name, row in rules.exclusion.items()), _when_of)
+        questions = (self._question(name, row) for name, row in rules.question.items())
+        self.questions = Sieve(questions, lambda question: question.when)
+        self.assumptions = Sieve((self._when("assumption", name) for name in rules.assumption), lambda one: one.test)
         self.alerts, self.workup, self.follow_up = map(self._notices, ("alert", "workup", "follow_up"))
 
     def _fact_types(self, sites: frozenset[str]) -> dict[str, FactType]:
@@ -165,19 +171,26 @@ class Guideline:
         self._check(row.under, self.scenarios, "a scenario", "borrow", name, "under")
         return BorrowRule(row.options_of, row.under, self._needs(row.needs, "borrow", name, "needs"), row.instead)
 
-    def _check_borrowings(self) -> None:
-        filled = [name for name, options in self.options.items() if options or name in self.scenarios]
+    def _option_lists(self) -> dict[str, list[OptionRule]]:
+        names = (*self.scenarios, *(borrowing.options_of for borrowing in self.borrowings))
+        lists: dict[str, list[OptionRule]] = {name: [] for name in names}
+        for name, option in self.rules.option.items():
+            self._check(option.under, lists, "a scenario", "option", name, "under")
+            rule = self._option(name, option)
+            for scenario in option.under:
+                lists[scenario].append(rule)
+        filled = [name for name, options in lists.items() if options or name in self.scenarios]
         for name, row in self.rules.borrow.items():
             self._check([row.options_of], filled, "a list that has options", "borrow", name, "options_of")
+        return lists
 
-    def _add_option(self, name: str, row: OptionRow) -> None:
-        self._check(row.under, self.options, "a scenario", "option", name, "under")
+    def _option(self, name: str, row: OptionRow) -> OptionRule:
         with self._layers.at("option", name, "regimen"):
             regimen = parse_regimen(row.regimen, self.formulary.components, self.rules.shorthand)
         with self._layers.at("option", name, "preferred_if"):
             preferred_if = self._test(row.preferred_if) if row.preferred_if else None
         limits = self._needs(row.label_limit.values(), "option", name, "label_limit").each
-        rule = OptionRule(
+        return OptionRule(
             id=name,
             row=row,
             regimen=regimen,
@@ -188,8 +201,6 @@ class Guideline:
             preferred_if=preferred_if,
             note=row.note.text if row.note else None,
         )
-        for scenario in row.under:
-            self.options[scenario].append(rule)
 
     def _exclusion(self, name: str, row: ExclusionRow) -> ExclusionRule:
         self._check(row.affects, self.formulary.labels, "a drug or a class", "exclusion", name, "affects")
@@ -221,9 +232,10 @@ class Guideline:
                 raise Mistake(f'"{name}" takes a {held.value if isinstance(held, Scalar) else "list of words"}', name)
         return supposed
 
-    def _notices(self, section: str) -> tuple[NoticeRule, ...]:
+    def _notices(self, section: str) -> Sieve[NoticeRule]:
         rows: dict[str, NoticeRow] = getattr(self.rules, section)
-        return tuple(
+        notices = (
             NoticeRule(name, self._when(section, name), row.action.text if row.action else None, row.checked)
             for name, row in rows.items()
         )
+        return Sieve(notices, _when_of)

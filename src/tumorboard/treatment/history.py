@@ -4,13 +4,16 @@ A chart says the same thing many times, so only a drug not yet seen can open a l
 has failed or when the record numbers it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from tumorboard.evidence import Certainty, Evidence, Finding, Kind, Method, Phase
 from tumorboard.treatment.formulary import Formulary
 from tumorboard.treatment.profile import Treatment
 from tumorboard.treatment.recency import follows, offset, quoted
+
+Refusals: TypeAlias = Mapping[str, tuple[Evidence, ...]]
 
 _RADICAL = frozenset({"surgery", "chemoradiation"})
 _UNNAMED_INHIBITORS = frozenset({"tki", "targeted"})
@@ -66,6 +69,9 @@ def history(
     given = [f for f in findings if f.kind is Kind.TREATMENT and f.counts and f.value in formulary.labels]
     course = [f for f in findings if f.kind is Kind.CONDITION and f.counts]
     events = [f for f in course if f.site == "progression"]
+    # Growth on drugs that nobody called curative is advanced disease, whether or not a scan in the record shows where.
+    for_cure = any("curative" in f.traits or f.value in _RADICAL for f in given)
+    metastatic = metastatic or (not for_cure and any(_is_stated(event) for event in events))
     if metastatic and not any("systemic" in f.traits and f.value in formulary.components for f in given):
         given += _named_before(events, findings, formulary)
     if inhibitor:
@@ -116,10 +122,14 @@ def _needs_a_specimen(finding: Finding) -> bool:
     return bool(finding.examined) or finding.site == "margin" or (first_hand and finding.kind is Kind.SIZE)
 
 
+def _is_stated(progression: Finding) -> bool:
+    """In so many words, and not by a gene report, which lists drugs and resistance to them."""
+    return progression.method is not Method.TISSUE and progression.traits.isdisjoint(("implied", "relapse"))
+
+
 def _named_before(events: list[Finding], findings: Sequence[Finding], formulary: Formulary) -> list[Finding]:
     """Drugs that are simply named ahead of a stated progression are those that it came on."""
-    seen = (event for event in events if event.method is not Method.TISSUE)  # a gene report lists drugs and resistance
-    stated = [event for event in seen if event.traits.isdisjoint(("implied", "relapse"))][-_RECENT:]
+    stated = [event for event in events if _is_stated(event)][-_RECENT:]
     named = (f for f in findings if f.kind is Kind.TREATMENT and f.certainty is Certainty.DESCRIBED)
     return [f for f in named if f.value in formulary.labels and any(follows(event, f) for event in stated)]
 
@@ -261,14 +271,21 @@ def _drugs(line: Line | None, formulary: Formulary) -> Iterable[Treatment]:
         yield replace(treatment, line=line.number, curative=line.curative)
 
 
-def refused(findings: Sequence[Finding], trait: str, *, metastatic: bool) -> dict[str, tuple[Evidence, ...]]:
-    """The treatments that a clinician has "ruled_out", or that the patient has "declined".
+def refused(findings: Sequence[Finding], *, metastatic: bool) -> tuple[Refusals, Refusals]:
+    """The treatments that a clinician has ruled out, and those that the patient has declined.
 
-    What was said of adjuvant or radical treatment does not bind the treatment of metastases.
+    What was said of adjuvant or radical treatment does not bind the treatment of metastases, and a patient whose
+    cancer has since grown is asked again.
     """
-    return {
-        finding.value: finding.evidence
-        for finding in findings
-        if finding.kind is Kind.TREATMENT and finding.certainty is Certainty.ABSENT
-        if trait in finding.traits and finding.value and not (metastatic and "curative" in finding.traits)
-    }
+    refusals = [f for f in findings if f.value and f.certainty is Certainty.ABSENT and f.kind is Kind.TREATMENT]
+    refusals = [f for f in refusals if not (metastatic and "curative" in f.traits)]
+    grew = [f.date for f in findings if f.site == "progression" and f.counts and f.date and "implied" not in f.traits]
+    since = min(grew, default=None)
+    return (
+        {f.value or "": f.evidence for f in refusals if "ruled_out" in f.traits},
+        {
+            f.value or "": f.evidence
+            for f in refusals
+            if "declined" in f.traits and not (since and f.date and f.date < since)
+        },
+    )

@@ -37,18 +37,14 @@ class Selection:
         facts = case.facts
         facts["scenario"] = frozenset((scenario,))
         self._caveats: dict[str, list[_Caveat]] = {"block": [], "warn": [], "confirm": []}
-        for rule in guideline.exclusions:
-            if rule.when.test.holds(facts):
-                self._caveats[rule.row.action].append(_Caveat(rule, self._affected(rule)))
+        for rule in guideline.exclusions.holding(facts):
+            self._caveats[rule.row.action].append(_Caveat(rule, self._affected(rule)))
         case.put_words("blocked", {})
         for caveat in self._caveats["block"]:
             facts["blocked"] |= caveat.affects
-        self._rules = [
-            rule
-            for name in dict.fromkeys(self._lists(scenario, ()))
-            for rule in guideline.options[name]
-            if rule.needs.test.holds(facts)
-        ]
+        self._borrowings = guideline.borrowings.holding(facts)
+        lists = dict.fromkeys(self._lists(scenario, ()))
+        self._rules = [rule for name in lists for rule in guideline.options[name].holding(facts)]
 
     def options(self, besides: frozenset[str] = frozenset()) -> list[Option]:
         """The preferred first. `besides` holds the ids of options that need not be worked out again."""
@@ -83,9 +79,8 @@ class Selection:
         """A scenario's own list of options, and those that it borrows."""
         borrowed = [
             rule
-            for rule in self._guideline.borrowings
+            for rule in self._borrowings
             if (name in rule.under or (not rule.under and not visited)) and rule.options_of not in (name, *visited)
-            if rule.needs.test.holds(self._case.facts)
         ]
         if instead := [rule for rule in borrowed if rule.instead]:
             borrowed = instead[:1] + [rule for rule in borrowed if not rule.under and not rule.instead]
@@ -96,15 +91,16 @@ class Selection:
 
     def _ground(self, requirement: Requirement) -> Ground:
         key = (requirement.says, id(requirement.test))
-        if key not in self._grounds:
-            self._grounds[key] = self._case.ground(requirement)
-        return self._grounds[key]
+        if (ground := self._grounds.get(key)) is None:
+            ground = self._grounds[key] = self._case.ground(requirement)
+        return ground
 
     def _touching(self, action: str, rule: OptionRule, regimen: Regimen) -> list[_Caveat]:
+        components = regimen.components
         return [
             caveat
             for caveat in self._caveats[action]
-            if not caveat.affects.isdisjoint(regimen.components) and rule.id not in caveat.rule.row.spares
+            if not caveat.affects.isdisjoint(components) and rule.id not in caveat.rule.row.spares
         ]
 
     def _option(self, rule: OptionRule) -> Option | None:

@@ -1,6 +1,6 @@
 """The route, its options, and the plan under each answer to an open question."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from tumorboard.evidence import Evidence
 from tumorboard.staging.stage import Outcome, Question, Stage
@@ -9,6 +9,7 @@ from tumorboard.treatment.guideline import Guideline, NoticeRule, RouteRule
 from tumorboard.treatment.options import Selection
 from tumorboard.treatment.plan import Branch, Notice, Plan
 from tumorboard.treatment.profiling import Weighed
+from tumorboard.treatment.sieve import Sieve
 from tumorboard.treatment.text import Text
 
 _MAX_QUESTIONS = 8  # of stage; a record with more is flagged for review whatever the plan says
@@ -26,7 +27,7 @@ def make_plan(weighed: Weighed, stage: Stage, guideline: Guideline, region: str 
         scenario_label=guideline.scenarios[route.scenario],
         knowledge_date=guideline.rules.knowledge_date,
         grounds=tuple(case.ground(need) for need in route.needs.each if need.test.holds(case.facts)),
-        provisional=tuple(one.says for one in guideline.assumptions if one.test.holds(case.facts)),
+        provisional=tuple(one.says for one in guideline.assumptions.holding(case.facts)),
         alerts=_notices(guideline.alerts, case),
         options=tuple(options),
         branches=(*brancher.of_stage(stage), *brancher.of_results()),
@@ -40,15 +41,15 @@ def make_plan(weighed: Weighed, stage: Stage, guideline: Guideline, region: str 
 
 def route_of(case: Case, guideline: Guideline) -> RouteRule:
     """The first whose needs are met. The last takes whoever is left."""
-    return next((route for route in guideline.routes if route.needs.test.holds(case.facts)), guideline.routes[-1])
+    met = guideline.routes.holding(case.facts)
+    return met[0] if met else list(guideline.routes)[-1]
 
 
-def _notices(rules: Iterable[NoticeRule], case: Case, *, quoted: bool = True) -> tuple[Notice, ...]:
+def _notices(rules: Sieve[NoticeRule], case: Case, *, quoted: bool = True) -> tuple[Notice, ...]:
     """What is missing rests on a silence, and so has nothing to quote."""
     return tuple(
         Notice(rule.id, rule.when.says, rule.action, rule.checked, case.ground(rule.when).evidence if quoted else ())
-        for rule in rules
-        if rule.when.test.holds(case.facts)
+        for rule in rules.holding(case.facts)
     )
 
 
@@ -60,13 +61,12 @@ class _Brancher:
         self._scenario, self._offered = scenario, offered
 
     def of_results(self) -> Iterator[Branch]:
-        for question in self._guideline.questions:
-            if question.when.holds(self._case.facts):
-                for says, supposed in question.answers:
-                    case = self._case.supposing(supposed)
-                    branch = self._branch(case, route_of(case, self._guideline).scenario, says, question.settled_by)
-                    if branch.options or branch.scenario != self._scenario:
-                        yield branch
+        for question in self._guideline.questions.holding(self._case.facts):
+            for says, supposed in question.answers:
+                case = self._case.supposing(supposed)
+                branch = self._branch(case, route_of(case, self._guideline).scenario, says, question.settled_by)
+                if branch.options or branch.scenario != self._scenario:
+                    yield branch
 
     def of_stage(self, stage: Stage) -> Iterator[Branch]:
         """One branch for each other scenario that a question can lead to."""

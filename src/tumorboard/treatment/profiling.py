@@ -9,13 +9,14 @@ from tumorboard.evidence import Authority, Certainty, Claim, Evidence, Finding, 
 from tumorboard.staging.stage import Fact, Stage
 from tumorboard.treatment.biomarkers import biomarkers, drivers, still_pending
 from tumorboard.treatment.guideline import Guideline
-from tumorboard.treatment.history import History, history, refused
+from tumorboard.treatment.history import History, Refusals, history, refused
 from tumorboard.treatment.profile import NOT_STATED, Entry, Profile
 from tumorboard.treatment.recency import first_tellings, latest, quoted
 from tumorboard.treatment.schema import Quantity, Rules, Worded
 
 _SIGN_LASTS = datetime.timedelta(days=90)  # before the newest document; an older sign is taken to have been dealt with
 _KARNOFSKY = ((90, 0), (70, 1), (50, 2), (30, 3), (10, 4))
+_OF_EXTENT = frozenset({Kind.TUMOUR, Kind.INVASION, Kind.NODE, Kind.METASTASIS, Kind.HISTOLOGY, Kind.DIAGNOSIS})
 _OWN_FIELDS = frozenset({"age", "ecog", "pd_l1"})
 # The gravest last: it stands when nothing tells which document is the later.
 _CLASSES = {
@@ -33,14 +34,17 @@ class Weighed:
     history: History
     flags: Mapping[str, Claim[bool]]
     numbers: Mapping[str, Claim[Any]]
-    ruled_out: Mapping[str, tuple[Evidence, ...]]
-    declined: Mapping[str, tuple[Evidence, ...]]
+    ruled_out: Refusals
+    declined: Refusals
     tested_for: frozenset[str]
     pending: tuple[Evidence, ...]
 
 
 def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guideline: Guideline) -> Weighed:
     rules = guideline.rules
+    today = max((f.date for f in findings if f.date), default=None)
+    histology = _histology_now(histology, findings)
+    findings = [f for f in findings if f.kind not in _OF_EXTENT or f.examined]
     said: dict[Kind, dict[str, list[Finding]]] = {Kind.MEASURE: {}, Kind.CONDITION: {}, Kind.DETAIL: {}}
     genetic: list[Finding] = []
     for finding in first_tellings(f for f in findings if f.kind in said or f.kind is Kind.BIOMARKER):
@@ -49,7 +53,6 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
         else:
             genetic.append(finding)
     details = {name: _detail(name, group) for name, group in said[Kind.DETAIL].items()}
-    today = max((f.date for f in findings if f.date), default=None)
     numbers = _numbers(said[Kind.MEASURE], rules, today)
     flags = _flags(said[Kind.CONDITION], rules, today)
     markers = biomarkers(genetic, rules.gene)
@@ -69,7 +72,7 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
         age=numbers.get("age", NOT_STATED),
         ecog=numbers.get("ecog", NOT_STATED),
         pd_l1=numbers.get("pd_l1", NOT_STATED),
-        histology=_histology_now(histology, findings),
+        histology=histology,
         drivers=found,
         metastases=_metastases(stage),
         line=_line(past, metastatic),
@@ -81,7 +84,7 @@ def weigh(findings: Sequence[Finding], stage: Stage, histology: Claim[str], guid
         risk_factors=_entries(rules.risk_factor, flags),
     )
     tested_for = frozenset(f.value for f in genetic if f.value and (f.counts or f.certainty is Certainty.ABSENT))
-    ruled_out, declined = (refused(findings, trait, metastatic=metastatic) for trait in ("ruled_out", "declined"))
+    ruled_out, declined = refused(findings, metastatic=metastatic)
     return Weighed(profile, past, flags, numbers, ruled_out, declined, tested_for, quoted(pending))
 
 

@@ -55,9 +55,15 @@ class Regimen:
 
     def after(self, done: AbstractSet[str]) -> "Regimen":
         """Less the opening steps that were already given. The last step that it needs always stays."""
-        last = max(index for index, step in enumerate(self.steps) if not all(part.optional for part in step))
-        first = next((index for index in range(last) if not _is_done(self.steps[index], done)), last)
-        return Regimen(self.steps[first:]) if first else self
+        return _after(self, frozenset(done))
+
+
+@lru_cache(maxsize=1024)
+def _after(regimen: Regimen, done: frozenset[str]) -> Regimen:
+    steps = regimen.steps
+    last = max(index for index, step in enumerate(steps) if not all(part.optional for part in step))
+    first = next((index for index in range(last) if not _is_done(steps[index], done)), last)
+    return Regimen(steps[first:]) if first else regimen
 
 
 def _is_done(step: tuple[Part, ...], done: AbstractSet[str]) -> bool:

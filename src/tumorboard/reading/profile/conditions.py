@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from tumorboard.evidence import Certainty, Kind
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Role
-from tumorboard.reading.profile.notes import Note, ends_clause
+from tumorboard.reading.profile.notes import Note
+from tumorboard.reading.profile.rows import ends_clause
 from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause, stances
 from tumorboard.reading.setting import Genre
 

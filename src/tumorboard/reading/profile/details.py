@@ -39,6 +39,9 @@ _MARGINS = Grammar(
 
 def read_details(note: Note) -> Iterator[Draft]:
     governed: dict[Mention, Mention] | None = None
+    margins = [index for index, term in enumerate(note.row) if term.concept == "margin" and term.role is Role.DETAIL]
+    if margins:
+        yield from _margins(note, margins)
     for index, term in enumerate(note.row):
         if term.role is not Role.DETAIL:
             continue
@@ -48,8 +51,6 @@ def read_details(note: Note) -> Iterator[Draft]:
             yield from _passage(note, term)
         elif term.concept == "sex":
             yield from _person(note, term)
-        elif term.concept == "margin":
-            yield from _margin(note, index)
         elif term.concept in ("smoking", "operability"):
             governed = stances(note, note.row, _GRAMMAR) if governed is None else governed
             yield from _classified(note, term, governed.get(term))
@@ -160,16 +161,19 @@ def _classified(note: Note, term: Mention, cue: Mention | None) -> Iterator[Draf
         yield note.draft(Kind.DETAIL, term, term.concept, value)
 
 
-def _margin(note: Note, index: int) -> Iterator[Draft]:
-    term = note.row[index]
-    if (
-        note.passage.setting.genre is Genre.IMAGING
-        and note.parsed.genre is Genre.IMAGING
-        and "is=" not in "".join(term.traits)
-    ):
-        return
+def _margins(note: Note, places: list[int]) -> Iterator[Draft]:
+    if note.passage.setting.genre is Genre.IMAGING and note.parsed.genre is Genre.IMAGING:  # "spiculated margins"
+        places = [index for index in places if _setting(note.row[index], "is")]
+    has_verdict = not note.cues.isdisjoint(_MARGINS.rank)
     row = [m for m in note.row if (m.role is not Role.DETAIL or m.concept == "margin") and "reports" not in m.traits]
-    cue = stances(note, row, _MARGINS).get(term)
+    governed = stances(note, row, _MARGINS) if has_verdict and places else {}
+    for index in places:
+        if has_verdict or _setting(note.row[index], "is"):
+            yield from _margin(note, index, governed.get(note.row[index]))
+
+
+def _margin(note: Note, index: int, cue: Mention | None) -> Iterator[Draft]:
+    term, row = note.row[index], note.row
     after = (m for m in note.clause(index) if m.start >= term.end and m.concept in _MARGINS.rank)
     cue = cue or next((m for m in after if m.start - term.end <= 12), None)  # "margins negative for carcinoma"
     if cue and any(m.concept == "link" and cue.end <= m.start < term.start for m in row) and cue.concept == "involved":

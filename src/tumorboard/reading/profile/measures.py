@@ -13,14 +13,15 @@ from tumorboard.evidence import Certainty, Kind
 from tumorboard.evidence.knowledge import Knowledge, load_knowledge
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import NO_TRAITS, Mention, Role
-from tumorboard.reading.profile.notes import Note, ends_clause
+from tumorboard.reading.profile.notes import Note
+from tumorboard.reading.profile.rows import ends_clause
 from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause, stances
 
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)|\d{1,6}(?:[.,]\d{1,2}(?!\d))?"
 _UNIT = re.compile(r" ?(%|[a-zμ]{1,9}(?:/[a-z]{1,3})?|[\u4e00-\u9fff]{1,2})?")
 _PER_CENT = "百分之"  # it stands before its number
 _SPAN = 45  # characters between a treatment and the time since it
-_BESIDE = re.compile(r".{0,3}| (?:is|was|of|score) ")
+_BESIDE = re.compile(r"\W{0,3}(?:(?:is|was|of|score|tc|为|约|是|表达为?)\W{0,2})?")
 _LEGEND = re.compile(r" ?\(0 ?- ?(?:[45]|100%?)\)")
 _GRAMMAR = Grammar(
     Role.SCORE,

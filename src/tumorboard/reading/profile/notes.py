@@ -6,22 +6,25 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
+from operator import attrgetter
 
 from tumorboard.evidence import Certainty, Kind, Method
 from tumorboard.reading.dates import as_date
 from tumorboard.reading.drafts import Draft
-from tumorboard.reading.mention import NO_TRAITS, PROFILE_ROLES, Mention, Role
+from tumorboard.reading.mention import NO_TRAITS, Mention, Role
 from tumorboard.reading.parse import Parsed, Passage
 from tumorboard.reading.profile.boxes import has_boxes, unticked
+from tumorboard.reading.profile.rows import HEADS, ends_clause
+from tumorboard.reading.profile.subjects import about_the_patient
 from tumorboard.reading.sentences import Sentence
 from tumorboard.reading.setting import Genre, Setting
 
-_HEADS = PROFILE_ROLES - {Role.CUE, Role.SECTION}
-_ABOUT_THE_CANCER = frozenset({Role.TREATMENT, Role.GENE, Role.VARIANT})
-_CLAUSE_ENDS = frozenset({"comma", "pause", "turn"})
+# Looking a member up on its enum costs as much as the test that follows, and these are tested for every mention.
+_SEPARATOR, _CUE, _SECTION, _SUBJECT = Role.SEPARATOR, Role.CUE, Role.SECTION, Role.SUBJECT
+_ROLE = attrgetter("role")
+_SENTENCE_ENDS = frozenset({"stop", "line"})
 _LONGEST_SENTENCE = 160  # mentions; a longer run is cut, so that time stays linear
 _LONGEST_QUOTE = 240
-_RELATIVE_CLAUSES = 3
 _RUN_ON = frozenset({"plan", "treatments", "boilerplate"})
 _TESTS = frozenset({Role.GENE, Role.VARIANT, Role.SCORE})
 _NUMBERED = frozenset({Role.GENE, Role.VARIANT, Role.CUE, Role.DETAIL})
@@ -102,10 +105,6 @@ class Note:
         return None, frozenset({"past"}) if year and 0 < today.year - int(year[0]) <= 20 else traits
 
 
-def ends_clause(mention: Mention) -> bool:
-    return mention.role is Role.SEPARATOR and mention.concept in _CLAUSE_ENDS
-
-
 def notes_of(parsed: Parsed) -> Iterator[Note]:
     if not parsed.passages:  # it says nothing of stage, but a draft still needs a setting
         whole = Sentence(0, len(parsed.repaired.text), [])
@@ -115,51 +114,67 @@ def notes_of(parsed: Parsed) -> Iterator[Note]:
     text = parsed.repaired.text
     is_form = has_boxes(text)
     for start, end, row in _sentences(parsed):
-        section = sections.enter(start, end, row)
-        if section == "boilerplate" or not any(mention.role in _HEADS for mention in row):
+        roles = set(map(_ROLE, row))
+        section = sections.enter(start, end, row) if sections.is_open or _SECTION in roles else None
+        if section == "boilerplate" or roles.isdisjoint(HEADS):
             continue
+        whole_row = row
         blank = unticked(text, start, end) if is_form else []
         if blank:
-            row = [m for m in row if m.role is Role.SEPARATOR or not any(a <= m.start < b for a, b in blank)]
-        cues = {mention.concept for mention in row if mention.role is Role.CUE}
+            row = [m for m in row if m.role is _SEPARATOR or not any(a <= m.start < b for a, b in blank)]
+        cues = {mention.concept for mention in row if mention.role is _CUE}
         if "general" in cues:
             general = next(at for at, mention in enumerate(row) if mention.concept == "general")
             row = row[: next((at for at in range(general, 0, -1) if ends_clause(row[at])), 0)]
-        row = _about_the_patient(row, section)
+        if section == "family":
+            continue
+        if _SUBJECT in roles or "relative" in cues:
+            row = about_the_patient(row)
         passage = parsed.passages[max(0, bisect_right(starts, (start + end) // 2) - 1)]
-        yield Note(parsed, passage, start, end, row, section, {mention.role for mention in row}, cues, blank)
+        roles = roles if row is whole_row else set(map(_ROLE, row))
+        yield Note(parsed, passage, start, end, row, section, roles, cues, blank)
 
 
 def _sentences(parsed: Parsed) -> Iterator[tuple[int, int, list[Mention]]]:
     text, mentions = parsed.repaired.text, parsed.profile_row
     start = 0
     row: list[Mention] = []
+    has_test = False
     for index, mention in enumerate(mentions):
-        overlong = len(row) > _LONGEST_SENTENCE
-        if overlong or _ends_sentence(mention):
-            if row and not overlong and _is_answered_next(text, row, mention, mentions[index + 1 : index + 9]):
-                row.append(Mention(Role.SEPARATOR, "colon", NO_TRAITS, mention.start, mention.end))
+        role = mention.role
+        ends = role is _SEPARATOR and mention.concept in _SENTENCE_ENDS
+        if ends or len(row) > _LONGEST_SENTENCE:
+            may_run_on = has_test and len(row) <= _LONGEST_SENTENCE
+            if may_run_on and _is_answered_next(text, row, mention, mentions[index + 1 : index + 9]):
+                row.append(Mention(_SEPARATOR, "colon", NO_TRAITS, mention.start, mention.end))
                 continue
             if row:
                 yield start, max(mention.start, row[-1].end), row
-            start, row = max(start, mention.end), []
-        elif mention.concept == "comma" and text[mention.start] == "|":
-            row.append(Mention(Role.SEPARATOR, "cell", NO_TRAITS, mention.start, mention.end))
-        elif mention.role in _NUMBERED and _splits_a_number(text, mention):
+                row, has_test = [], False
+            if mention.end > start:
+                start = mention.end
+        elif role is _SEPARATOR:
+            is_cell = mention.concept == "comma" and text[mention.start] == "|"
+            row.append(Mention(role, "cell", NO_TRAITS, mention.start, mention.end) if is_cell else mention)
+        elif role in _NUMBERED and _splits_a_number(text, mention):
             continue
         elif mention.traits.isdisjoint(_BY_CASE) or _has_its_case(parsed, mention):
             row.append(mention)
+            has_test = has_test or role in _TESTS
     if row:
         yield start, len(text), row
 
 
 def _splits_a_number(text: str, mention: Mention) -> bool:
     """The scan keeps to whole words, but finds "ex 20" in "EX-207761"."""
-    return any(at > 0 and text[at - 1 : at + 1].isdigit() and at < len(text) for at in (mention.start, mention.end))
+    start, end = mention.start, mention.end
+    return (start > 0 and text[start - 1 : start + 1].isdigit()) or (
+        text[end - 1 : end + 1].isdigit() and end < len(text)
+    )
 
 
 def _ends_sentence(mention: Mention) -> bool:
-    return mention.role is Role.SEPARATOR and mention.concept in ("stop", "line")
+    return mention.role is _SEPARATOR and mention.concept in _SENTENCE_ENDS
 
 
 def _is_answered_next(text: str, row: list[Mention], stop: Mention, following: list[Mention]) -> bool:
@@ -205,6 +220,10 @@ class _Sections:
         self._inline = False
         self._since = 0
 
+    @property
+    def is_open(self) -> bool:
+        return self._section is not None
+
     def enter(self, start: int, end: int, row: list[Mention]) -> str | None:
         text = self._parsed.repaired.text
         heading = next((m for m in row[:4] if m.role is Role.SECTION and self._heads(m, start, end)), None)
@@ -230,69 +249,3 @@ class _Sections:
         repaired = self._parsed.repaired
         first, last = repaired.original(max(0, start), min(end, len(repaired.text)))
         return self._parsed.document.text[first:last]
-
-
-def _about_the_patient(row: list[Mention], section: str | None) -> list[Mention]:
-    """Less what is said of a relative, and the treatment, genes and course of another cancer."""
-    if section == "family":
-        return []
-    if not any(mention.role is Role.SUBJECT or mention.concept == "relative" for mention in row):
-        return row
-    kept: list[Mention] = []
-    about: str | None = None
-    clause_start = lapses = 0
-    for index, mention in enumerate(row):
-        if about == "relative" and (mention.start > lapses or _is_the_patients(mention)):
-            about = None
-        if mention.concept == "relative":
-            if not _is_companion(row, index) and _is_ill(row, index):
-                about, lapses = "relative", _end_of_aside(row, index)
-        elif about is None and _is_another_cancer(mention):
-            about = "other_cancer"
-            if not any(_is_ours(earlier) for earlier in kept[clause_start:]):
-                kept[clause_start:] = [m for m in kept[clause_start:] if not _belongs_to_a_cancer(m)]
-        elif mention.concept in ("patient", "turn") or (about == "other_cancer" and _is_ours(mention)):
-            about = None
-        if about is None or mention.role not in _HEADS or (about != "relative" and not _belongs_to_a_cancer(mention)):
-            kept.append(mention)
-        if ends_clause(mention):
-            clause_start = len(kept)
-    return kept
-
-
-def _is_companion(row: list[Mention], index: int) -> bool:
-    """ "Seen with her son" and "his wife says" tell nothing of the relative."""
-    near = [m for m in row[max(0, index - 3) : index + 3] if -14 <= m.start - row[index].start <= 24]
-    return any(m.concept == "company" or (m.concept == "with" and m.start < row[index].start) for m in near)
-
-
-def _is_ill(row: list[Mention], index: int) -> bool:
-    """Whether the relative's own clause, or one that opens with "who", speaks of illness."""
-    after = row[index + 1 :]
-    if len(after) > 1 and ends_clause(after[0]) and after[0].start - row[index].end <= 1:
-        after = after[1:]
-    clause = takewhile(lambda mention: not ends_clause(mention), after)
-    return any(m.role in _HEADS or m.concept == "ailing" or _is_ours(m) or _is_another_cancer(m) for m in clause)
-
-
-def _end_of_aside(row: list[Mention], index: int) -> int:
-    """A whole history can run on in one sentence, and a relative gets no more than a few clauses of it."""
-    ends = [mention for mention in row[index:] if ends_clause(mention)]
-    return ends[_RELATIVE_CLAUSES - 1].start if len(ends) >= _RELATIVE_CLAUSES else row[-1].end
-
-
-def _is_the_patients(mention: Mention) -> bool:
-    """Nobody scores a relative, or admits one."""
-    return mention.concept in ("ecog", "karnofsky", "visit")
-
-
-def _is_another_cancer(mention: Mention) -> bool:
-    return mention.role is Role.SUBJECT and mention.concept not in ("family", "patient")
-
-
-def _is_ours(mention: Mention) -> bool:
-    return "ours" in mention.traits or "organ" in mention.traits or mention.concept == "now"
-
-
-def _belongs_to_a_cancer(mention: Mention) -> bool:
-    return mention.role in _ABOUT_THE_CANCER or mention.concept in ("progression", "response", "margin")

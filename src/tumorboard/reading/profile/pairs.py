@@ -156,9 +156,12 @@ def _combined(held: Mention | None, variant: Mention) -> Mention:
     for exon, change in ((held, variant), (variant, held)):
         if named := next((t.partition("=")[2] for t in exon.traits if t.startswith(f"{change.concept}=")), None):
             return Mention(Role.VARIANT, named, exon.traits - {"vague"}, held.start, variant.end)
-    return max(
-        (held, variant), key=lambda m: (m.concept != "mutation", "generic" not in m.traits, "vague" not in m.traits)
-    )
+    return max((held, variant), key=_exactness)
+
+
+def _exactness(variant: Mention) -> tuple[bool, ...]:
+    name, traits = variant.concept, variant.traits
+    return name != "mutation", "generic" not in traits, "vague" not in traits, name != "other"
 
 
 def _share_variants(row: list[Mention]) -> None:

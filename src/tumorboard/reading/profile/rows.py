@@ -10,8 +10,16 @@ from tumorboard.reading.characters import is_chinese, searchable
 from tumorboard.reading.lexicon import Lexicon, Meaning
 from tumorboard.reading.mention import PROFILE_ROLES, Mention, Role
 
+HEADS = PROFILE_ROLES - {Role.CUE, Role.SECTION}
+"""The terms that a finding of the profile can be about."""
+
+_CLAUSE_ENDS = frozenset({"comma", "pause", "turn"})
 _SHARED = frozenset({Role.SEPARATOR, Role.SUBJECT, Role.HEADING, Role.DATE})
 _NOT_TERMS = frozenset({Role.SIZE, Role.RATIO, Role.DATE, Role.STATED, Role.QUANTITY, Role.SEPARATOR})
+
+
+def ends_clause(mention: Mention) -> bool:
+    return mention.concept in _CLAUSE_ENDS and mention.role is Role.SEPARATOR
 
 
 def divide(mentions: list[Mention], text: str, lexicon: Lexicon) -> tuple[list[Mention], list[Mention]]:

@@ -102,7 +102,8 @@ class _Walk:
     def _reaches(self, scope: _Scope, term: Mention) -> bool:
         # An operation's name comes after its side, lobe and approach.
         near = "near" in scope.cue.traits and ("operation" not in term.traits or "vague" in term.traits)
-        reach = _LIST_REACH if scope.last else 6 if near else _FIRST_REACH
+        answers = {"either", "answer"} <= scope.cue.traits  # "negative" mostly follows its term, known to us or not
+        reach = _LIST_REACH if scope.last else 6 if near else _NEAR_BACK_REACH if answers else _FIRST_REACH
         return "far" in scope.cue.traits or (not scope.spent and self.note.width(scope.edge, term.start) <= reach)
 
     def _outlasts(self, scope: _Scope, cue: Mention) -> bool:

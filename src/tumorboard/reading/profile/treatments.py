@@ -13,7 +13,8 @@ from tumorboard.evidence import Certainty, Kind
 from tumorboard.reading.dates import as_date
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Role
-from tumorboard.reading.profile.notes import Note, ends_clause
+from tumorboard.reading.profile.notes import Note
+from tumorboard.reading.profile.rows import ends_clause
 from tumorboard.reading.profile.stance import Grammar, is_bare_item, same_clause, stances
 from tumorboard.reading.setting import Genre
 
@@ -82,7 +83,7 @@ def read_treatments(note: Note, events: dict[Mention, Draft]) -> Iterator[Draft]
             yield from _given(note, course)
         elif course.cue and "offers" in course.cue.traits and any(t.concept == "surgery" for t in course.terms):
             yield note.draft(Kind.DETAIL, course.terms[0], "operability", "operable")
-        elif course.cue is None:
+        elif course.cue is None and any("drug" in term.traits for term in course.terms):
             yield from _only_named(note, course)
 
 
@@ -243,7 +244,7 @@ def _mid_month(written: str) -> datetime.date | None:
 def _only_named(note: Note, course: _Course) -> Iterator[Draft]:
     """Drugs of which the sentence says nothing. The rest of the record may show that they were given."""
     for draft in _given(note, course):
-        if "systemic" in draft.traits and any("drug" in term.traits for term in course.terms):
+        if "systemic" in draft.traits:
             draft.certainty = Certainty.DESCRIBED
             yield draft
 
