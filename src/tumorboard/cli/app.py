@@ -8,6 +8,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from tumorboard.cli.streams import inert, prepare_streams
 from tumorboard.evidence import TumorboardError
+from tumorboard.pipeline.interpreter import tune_interpreter
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -38,6 +39,8 @@ app.command("tumorboard.cli.bench:bench", help="Score the product against labell
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # run as the command, so the process is ours
+        tune_interpreter()
     prepare_streams()
     try:
         status: int = app(arguments)

@@ -10,6 +10,7 @@ from tumorboard.reading.mention import Role
 from tumorboard.reading.parse import Parsed
 
 _GARBLED = re.compile(r"[a-z][~\\{}$^<>!\ufffd][a-z]|\ufffd|[a-z]~ ")
+_ODD_CHARACTER = re.compile(r"[~\\{}$^<>!\ufffd]")
 _GARBLED_PER_THOUSAND = 2.5
 
 
@@ -36,8 +37,24 @@ def unread(judged: Judged) -> Draft | None:
     return Draft(Kind.UNREAD, judged.passage, *judged.span(), value="sentence") if puzzling else None
 
 
+def spread_of_another_cancer(parsed: Parsed) -> Iterator[Draft]:
+    """What follows another cancer's name is left out as that cancer's. New spread may be ours all the same."""
+    for passage in parsed.passages:
+        sentence = passage.sentence
+        if not sentence.roles >= {Role.SUBJECT, Role.SPREAD} or passage.setting.section in ("family", "past"):
+            continue
+        if any(mention.concept == "family" for mention in sentence.mentions):
+            continue
+        left_out = [m for phrase in sentence.phrases if phrase not in passage.own for m in phrase.mentions]
+        is_new = passage.setting.method is Method.IMAGING or any("new" in m.traits for m in left_out)
+        if is_new and any(mention.role is Role.SPREAD and mention.asserted for mention in left_out):
+            yield Draft(Kind.UNREAD, passage, sentence.start, sentence.end, value="sentence")
+
+
 def damage(parsed: Parsed) -> Iterator[Draft]:
     text = parsed.repaired.text
+    if len(_ODD_CHARACTER.findall(text)) < 3:  # far quicker to look for
+        return
     marks = [mark.start() for mark in _GARBLED.finditer(text)]
     if parsed.passages and len(marks) >= max(3, _GARBLED_PER_THOUSAND * len(text) / 1000):
         passage = next((p for p in parsed.passages if p.sentence.end > marks[0]), parsed.passages[-1])

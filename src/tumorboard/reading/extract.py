@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tumorboard.evidence import Certainty, Kind, Method
 from tumorboard.evidence.anatomy import Anatomy
-from tumorboard.reading.doubts import damage, unread
+from tumorboard.reading.doubts import damage, spread_of_another_cancer, unread
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.invasion import is_by_primary, read_effects, read_relation, read_structures
 from tumorboard.reading.judged import Judged
@@ -26,7 +26,7 @@ def extract(parsed: Parsed, anatomy: Anatomy) -> list[Draft]:
         if not found and (puzzle := unread(judged)):
             found.append(puzzle)
         drafts += found
-    drafts += damage(parsed)
+    drafts += [*spread_of_another_cancer(parsed), *damage(parsed)]
     _give_histology_its_lesion(drafts)
     return drafts
 

@@ -12,6 +12,7 @@ from tumorboard.reading.parse import Parsed, Passage
 from tumorboard.reading.setting import Genre, counts_nodes
 
 _HISTOLOGY_TRAITS = frozenset({"in_situ", "minimally_invasive", "mixed", "generic"})
+_NAMING = frozenset({Role.LESION, Role.STUDY, Role.STATED, Role.MEASURE})
 _TITLE = 60  # characters
 _NAMES_NODES = re.compile(r"\)?[ -]{0,2}(?:lymph|node|nodal|station|level|ln\b|淋巴|\(?[#\d]|disease)")
 
@@ -19,6 +20,8 @@ _NAMES_NODES = re.compile(r"\)?[ -]{0,2}(?:lymph|node|nodal|station|level|ln\b|�
 def read_names(parsed: Parsed, passage: Passage, anatomy: Anatomy) -> Iterator[Draft]:
     for phrase in passage.own:
         for mention in phrase.mentions:
+            if mention.role not in _NAMING:
+                continue
             if mention.role is Role.LESION and "cancer" in mention.traits and mention.mode in CERTAINTY_OF:
                 yield from _diagnosis(passage, mention, anatomy)
             elif mention.role is Role.STUDY and mention.mode is Mode.AFFIRMED:
@@ -29,7 +32,8 @@ def read_names(parsed: Parsed, passage: Passage, anatomy: Anatomy) -> Iterator[D
             elif mention.role is Role.MEASURE and mention.concept in ("edition", "grade") and mention.asserted:
                 value = next(trait[1:] for trait in mention.traits if trait[0] == "@")
                 yield Draft(Kind.STATED, passage, mention.start, mention.end, site=mention.concept, value=value)
-    yield from _other_cancers(passage)
+    if Role.SUBJECT in passage.sentence.roles:
+        yield from _other_cancers(passage)
 
 
 def _diagnosis(passage: Passage, mention: Mention, anatomy: Anatomy) -> Iterator[Draft]:
@@ -79,9 +83,7 @@ def _quotes_a_resection(parsed: Parsed) -> bool:
 
 
 def _is_stated(parsed: Parsed, passage: Passage, mention: Mention) -> bool:
-    if (mention.mode is Mode.UNASSERTED and "weak" in mention.traits) or (
-        mention.mode is Mode.DENIED and "weak" in mention.traits
-    ):
+    if mention.mode in (Mode.UNASSERTED, Mode.DENIED) and "weak" in mention.traits:
         return False
     mentions = passage.sentence.mentions
     if "digit" in mention.traits:  # kidney disease has stages too
@@ -102,9 +104,17 @@ def _stated(passage: Passage, mention: Mention) -> Draft:
     axis = next(axis for axis in ("group", "t", "n", "m") if axis in mention.traits)
     draft = Draft(Kind.STATED, passage, mention.start, mention.end, site=axis, value=mention.concept)
     draft.traits = frozenset(trait[1:] for trait in mention.traits if trait[0] == "@")
-    if mention.mode is Mode.POSSIBLE:
+    if mention.mode is Mode.POSSIBLE or _is_supposed_or_denied(passage, mention):
         draft.certainty = Certainty.POSSIBLE
     return draft
+
+
+def _is_supposed_or_denied(passage: Passage, category: Mention) -> bool:
+    """ "This would be T2 N2", "not stage IV". A pathologist's checklist runs a field's "no" into the next field."""
+    if category.mode not in (Mode.DENIED, Mode.UNASSERTED) or passage.setting.genre is Genre.PATHOLOGY:
+        return False
+    before = [m for m in passage.sentence.mentions if m.end <= category.start and m.role is not Role.STATED]
+    return bool(before) and before[-1].role is Role.MODAL and before[-1].concept in ("denied", "unasserted")
 
 
 def _count_beside(passage: Passage, category: Mention, anatomy: Anatomy) -> Iterator[Draft]:
@@ -132,7 +142,7 @@ def _other_cancers(passage: Passage) -> Iterator[Draft]:
         mention.concept in ("history", "prior", "done") or mention.role is Role.DATE for mention in mentions
     )
     for mention in subjects:
-        if mention.asserted and mention.concept not in ("patient", "unrelated"):
+        if mention.asserted and mention.concept != "patient":
             draft = Draft(Kind.DIAGNOSIS, passage, mention.start, mention.end, site=mention.concept)
             draft.certainty, draft.traits = CERTAINTY_OF[mention.mode], frozenset({"past"} if past else ())
             yield draft

@@ -15,8 +15,8 @@ _AXIS = r"(?: ?\([a-z ]{1,14}\)| (?:ap|tr|cc|si|tv|[a-z]{4,11}(?:al|erse|ally|io
 _BY = r" ?(?:x|\*|by) ?"
 _TO = r" ?(?:-+>?|~|to|→|至|到) ?"
 _SIZE = re.compile(
-    rf"{_DECIMAL}(?:(?:{_UNIT})?(?:{_AXIS}{_BY}|{_TO}){_DECIMAL}){{0,5}}"
-    rf"(?: ?\([a-z ]{{1,14}}\))?{_UNIT}(?![a-z²³]|[23]\b|/[a-z])"
+    rf"{_DECIMAL}(?:(?:{_UNIT})?(?:{_AXIS}{_BY}(?:[a-z]{{1,2}}[ :]{{1,2}})?|{_TO}){_DECIMAL}){{0,5}}"
+    rf"(?: ?\([a-z ]{{1,14}}\)|(?<=\d)\))?{_UNIT}(?![a-z²³]|[23]\b|/[a-z])"
 )
 _DIMENSION = re.compile(rf"({_TO})?({_DECIMAL})[ -]?(?:({_CM})|({_MM}))?")
 _UNIT_FIRST = re.compile(r"(?:[a-z]{2} |\()([cm]m) $")  # "a mass of mm 32"
@@ -24,7 +24,7 @@ _DIMENSIONS = re.compile(rf"{_DECIMAL}(?:{_BY}{_DECIMAL}){{0,2}}")
 _ENDS_IN_CM = re.compile(rf"(?:{_CM})$")
 _RATIO = re.compile(r"([0o]|\d{1,2}) ?/ ?(\d{1,2}|[a-z]{4,8}\b)(?![\d/%]|\.\d|[lr]\b)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_DIGITS = re.compile(r"\.?\d+")
+_DIGITS = re.compile(r"\d+")
 _SIDED_STATION = re.compile(
     r"(1[0-4]|[1-9])(?: ?([lr])[si]?|(?<=3)[ap]|(?<=11)[si])?(?![a-z0-9]|\.\d)( ?(?:[组区站]|zone|group))?"
 )
@@ -44,8 +44,8 @@ def read_numbers(text: str, anatomy: Anatomy) -> Iterator[Mention]:
     position = 0
     while digits := _DIGITS.search(text, position):
         start = digits.start()
-        if text[start] == "." and text[start - 1 : start] not in (" ", "(", ""):
-            start += 1
+        if start > position and text[start - 1] == "." and text[max(0, start - 2) : start - 1] in (" ", "(", ""):
+            start -= 1  # ".5 cm"
         mentions = _read_at(text, start, anatomy)
         yield from mentions
         position = max(digits.end(), mentions[-1].end if mentions else 0)

@@ -81,7 +81,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
         _read_in_genre(text, sentence, tracker.genre)
         sizes = read_sizes(text, sentence, newest_first)
         sentence.phrases = split_phrases(sentence.mentions)
-        apply_modes(sentence.phrases, sentence.end)
+        apply_modes(text, sentence)
         passage = Passage(sentence, tracker.enter(sentence), [], sizes=sizes)
         passages.append(passage)
         defined_until = _skip_definition(passage, text, defined_until)
@@ -129,8 +129,8 @@ def _is_before_a_name(title: Mention, sentence: Sentence, text: str) -> bool:
 def _skip_definition(passage: Passage, text: str, defined_until: int) -> int:
     """ "pT2: tumour over 3 cm, or invading the pleura" prints what T2 means, and reports none of it."""
     sentence = passage.sentence
-    has_label = any(mention.concept == "colon" for mention in sentence.mentions)
-    has_definition_words = any(mention.concept == "definition" for mention in sentence.mentions)
+    concepts = {mention.concept for mention in sentence.mentions}
+    has_label, has_definition_words = "colon" in concepts, "definition" in concepts
     if (
         sentence.start < defined_until
         and not (sentence.heading or sentence.part)
@@ -138,7 +138,7 @@ def _skip_definition(passage: Passage, text: str, defined_until: int) -> int:
     ):
         return defined_until
     passage.own = sentence.phrases
-    for index, phrase in enumerate(sentence.phrases):
+    for index, phrase in enumerate(sentence.phrases if Role.STATED in sentence.roles else ()):
         for at, mention in enumerate(phrase.mentions):
             defines = mention.role is Role.STATED and "group" not in mention.traits
             if defines and passage.setting.genre is Genre.PATHOLOGY and _introduces(text, phrase, at):
@@ -162,7 +162,7 @@ def _leave_out_others(passage: Passage, before: Passage | None) -> None:
     goes_on = opening.concept == "this" and opening.start <= passage.sentence.start + 1
     if passage.setting.section in _SILENT_SECTIONS or (goes_on and before and _ends_on_another(before)):
         passage.own = []
-    if not any(mention.role is Role.SUBJECT for mention in passage.sentence.mentions):
+    if Role.SUBJECT not in passage.sentence.roles:
         return
     kept: list[Phrase] = []
     about: str | None = None
@@ -181,6 +181,8 @@ def _leave_out_others(passage: Passage, before: Passage | None) -> None:
 
 def _leave_out_nodes_of_a_resection(passage: Passage, anatomy: Anatomy) -> None:
     """Under "lobectomy and lymph nodes:", the carcinoma is the lobe's. The nodes get a sentence of their own."""
+    if Role.NODE not in passage.sentence.roles:
+        return
     own = passage.own
     node = next((index for index, phrase in enumerate(own) if phrase.first(Role.NODE)), len(own))
     colon = next((index for index, phrase in enumerate(own) if phrase.lead == "colon" and index > node), None)
@@ -221,10 +223,12 @@ def _has_illness(sentence: Sentence, relative: Mention) -> bool:
 
 
 def _returns(phrase: Phrase) -> bool:
-    return any("organ" in m.traits or "ours" in m.traits or m.concept == "now" for m in phrase.mentions)
+    return any("organ" in m.traits or m.concept == "now" for m in phrase.mentions)
 
 
 def _column_order(sentence: Sentence, newest_first: bool) -> bool:
+    if Role.TIME not in sentence.roles:
+        return newest_first
     times = [mention.concept for mention in sentence.mentions if mention.role is Role.TIME]
     if times in (["prior", "now"], ["now", "prior"]) and not any(m.role is Role.SIZE for m in sentence.mentions):
         return times[0] == "now"

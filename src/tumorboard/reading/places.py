@@ -42,11 +42,12 @@ def settle_weak_sites(sentence: Sentence, anatomy: Anatomy, tissue: bool) -> Non
     weak = [m for m in mentions if m.role is Role.SITE and m.traits & {"weak", "roman", "hash"}]
     if not weak:
         return
-    firm = [anatomy.site[m.concept] for m in mentions if m.role is Role.SITE and m not in weak]
+    others = set(mentions).difference(weak)
+    firm = [anatomy.site[m.concept] for m in others if m.role is Role.SITE]
     named_station = any("station" in site.facets for site in firm)
     nodal = named_station or any(m.role is Role.NODE for m in mentions)
     skeleton = anatomy.site[anatomy.spine].as_organ
-    bony = any("bony" in m.traits or m.concept in (anatomy.spine, skeleton) for m in mentions if m not in weak)
+    bony = any("bony" in m.traits or m.concept in (anatomy.spine, skeleton) for m in others)
     diseased = not tissue and any(m.role in (Role.SPREAD, Role.LESION) for m in mentions)
     for mention in weak:
         if "roman" in mention.traits:

@@ -4,8 +4,10 @@ A cue faces forward ("no", 未见) to the end of its phrase, and on along a list
 seen", 待排) faces what came before it. An answer after a colon governs its label.
 """
 
+import re
+
 from tumorboard.reading.mention import NOUNS, Mention, Mode, Role
-from tumorboard.reading.sentences import Phrase
+from tumorboard.reading.sentences import Phrase, Sentence
 
 _MODES = {
     "affirmed": Mode.AFFIRMED,
@@ -14,20 +16,44 @@ _MODES = {
     "denied": Mode.DENIED,
     "unasserted": Mode.UNASSERTED,
 }
+_NEW_SUBJECT = re.compile(r"and (?:the|an?|his|her) (?:[a-z-]+ ){1,5}(?:is|has|was) ")
 _STRONG = (Mode.DENIED, Mode.UNASSERTED)
 _LISTS = frozenset({"or", "list", "and", "comma"})
 _STRUCTURE = frozenset({Role.MODAL, Role.LINK, Role.HINT, Role.IGNORED, Role.HEADING, Role.DATE})
 _CLAIMS = frozenset({Role.RELATION, Role.SPREAD, Role.EFFECT, Role.QUALITY, Role.FLUID, Role.TIME})
 
 
-def apply_modes(phrases: list[Phrase], end: int) -> None:
+def apply_modes(text: str, sentence: Sentence) -> None:
+    phrases = sentence.phrases
     carried = Mode.AFFIRMED
     for index, phrase in enumerate(phrases):
+        if phrase.lead == "and" and _opens_a_clause(text, phrases[index - 1], sentence.end):
+            phrase.lead = "turn"
         if carried is not Mode.AFFIRMED and not _continues_list(phrases, index, carried):
             carried = Mode.AFFIRMED
+        elif carried is Mode.DENIED and _may_be_outside_the_denial(
+            phrases[index - 1], phrase, _closed_by_or(phrases, index)
+        ):
+            carried = Mode.POSSIBLE
         carried = _govern(phrases, index, carried)
         if phrase.lead == "colon":
-            _answer_label(phrases, index, end)
+            _answer_label(phrases, index, sentence.end)
+
+
+def _opens_a_clause(text: str, before: Phrase, end: int) -> bool:
+    """ "... and the effusion has resolved": a singular verb cannot be the verb of a list."""
+    start = before.mentions[-1].end if before.mentions else end
+    found = _NEW_SUBJECT.search(text, start, min(end, start + 80))
+    return found is not None and found.start() - start <= 2
+
+
+def _may_be_outside_the_denial(previous: Phrase, phrase: Phrase, closed: bool) -> bool:
+    """ "No effusion, liver metastases" can be read both ways, so it becomes a question."""
+    grave = (Role.SPREAD, Role.NODE)
+    if phrase.lead != "comma" or closed or not phrase.first(Role.SITE):
+        return False
+    before = {mention.role for mention in previous.mentions} & NOUNS
+    return bool(before) and before <= {Role.FLUID, Role.BENIGN} and any(m.role in grave for m in phrase.mentions)
 
 
 def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
@@ -97,12 +123,17 @@ def _govern_back(phrases: list[Phrase], index: int, at: int, mode: Mode) -> None
         index -= 1
         _set(phrases[index].mentions, mode)
     listed = False
+    plans_a_study = mode is Mode.UNASSERTED and any(other.role is Role.STUDY for other in governed)
     while index and (phrases[index].lead in ("and", "or", "list") or (listed and phrases[index].lead == "comma")):
         index -= 1
         listed = True
-        if _stands_alone(phrases[index]):
+        if _stands_alone(phrases[index]) or (plans_a_study and _is_a_finding(phrases[index])):
             break
         _set(phrases[index].mentions, mode)
+
+
+def _is_a_finding(phrase: Phrase) -> bool:
+    return not phrase.first(Role.STUDY) and any(mention.role in NOUNS for mention in phrase.mentions)
 
 
 def _set(mentions: list[Mention], mode: Mode) -> None:
@@ -133,12 +164,20 @@ def _continues_list(phrases: list[Phrase], index: int, mode: Mode) -> bool:
         return False  # "is not inflated, ..." denies a word that we do not know, and opens no list
     if phrase.lead == "or" or (headless and _ends_open(previous)):
         return True
-    if _stands_alone(phrase):
+    if _stands_alone(phrase) or _is_subject_of_a_verb(phrases, index):
         return False
     if phrase.lead == "list" or _closed_by_or(phrases, index):
         return True
     specific = (Role.QUALITY, Role.QUANTITY, Role.SIDE, Role.BENIGN)
     return not any(mention.role in specific or "numbered" in mention.traits for mention in phrase.mentions)
+
+
+def _is_subject_of_a_verb(phrases: list[Phrase], index: int) -> bool:
+    """ "No effusion and the mass | invades the chest wall"."""
+    following = phrases[index + 1] if index + 1 < len(phrases) else None
+    if not following or following.lead or not phrases[index].first(Role.LESION) or _closed_by_or(phrases, index):
+        return False
+    return any(mention.role is Role.RELATION and "verb" in mention.traits for mention in following.mentions[:1])
 
 
 def _ends_open(phrase: Phrase) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tumorboard.reading.mention import NO_TRAITS, NOUNS, Mention, Role
 
 _PART = re.compile(
-    r" ?(?:[-*•·●]+ ?)?(?:(?:part|specimen) )?\(?([a-z一二三四五六七八九]|\d\d?)"
+    r" ?(?:[-*•·●]{1,80} ?)?(?:(?:part|specimen) )?\(?([a-z一二三四五六七八九]|\d\d?)"
     r"(?:-(?:[a-z]|\d\d?))?(?:\.\)?(?!\d)|\)|:|、(?!\d))"
 )
 _NAMED_PART = re.compile(r"\b(?:part|specimen) ([a-z]|\d\d?) (?:shows?|contains?|reveals?|is|now)\b")
@@ -43,6 +43,8 @@ class Sentence:
     phrases: list[Phrase] = field(default_factory=list)
     preceding: list[Mention] = field(default_factory=list)
     """The last words of the sentence before, which may be this one's label."""
+    roles: frozenset[Role] = frozenset()
+    """Those of its mentions as they were scanned. Most rules need one that most sentences lack."""
 
 
 def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
@@ -55,6 +57,9 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
     for mention in [*mentions, Mention(Role.SEPARATOR, "stop", NO_TRAITS, len(text), len(text))]:
         if mention.start < start and mention.role is not Role.STATED:
             continue
+        if len(run) > 2 * _LONGEST_SENTENCE:  # and no separator has come to cut it at
+            sentences.append(_sentence(text, start, mention.start, run, part))
+            start, run, colon, part = mention.start, [], -1, None
         if mention.role is Role.SEPARATOR:
             if mention.concept in _ENDS_SENTENCE or len(run) > _LONGEST_SENTENCE:
                 if mention.start > start:
@@ -76,7 +81,10 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
                     (start, part), run, colon = _after_part(text, mention.end), [], -1
                     continue
         run.append(mention)
-    return _with_answers(sentences)
+    sentences = _with_answers(sentences)
+    for sentence in sentences:
+        sentence.roles = frozenset([mention.role for mention in sentence.mentions])
+    return sentences
 
 
 def _stop_before_studies(mentions: list[Mention]) -> None:

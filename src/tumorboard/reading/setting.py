@@ -87,7 +87,7 @@ class SettingTracker:
             self.brief_left -= 1
         else:
             self.section = self.lasting_section
-        study = _study_named(sentence)
+        study = _study_named(sentence) if Role.STUDY in sentence.roles else None
         if study and self.section not in _BRIEF and _is_title(sentence, study):
             self._open_report(study)
         elif self.genre is not self.document_genre and any(_is_note_word(m) for m in sentence.mentions):

@@ -13,6 +13,7 @@ _DISTANCE_AFTER = re.compile(
 )
 _AFTER_ARTICLE = re.compile(r"\ban? (?:[a-z-]+,? ){0,3}$")
 _BOUND = re.compile(r"(?:[<>≤≥]=?|than|under|over|小于|大于|不足|超过) ?$")
+_LOWER_BOUND = re.compile(r"(?<!no )(?<!not )(?<!不)(?:[>≥]=?|(?:more|greater|larger) than|over|大于|超过) ?$")
 _CHANGE = re.compile(r"to|至|到|→|>")
 _SIDE_BY_SIDE = re.compile(r"[ |]{1,3}")
 _ATTRIBUTIVE = frozenset({Role.SITE, Role.SIDE, Role.QUALITY, Role.MEASURE, Role.IGNORED, Role.HINT, Role.EFFECT})
@@ -23,7 +24,8 @@ class Sense(Enum):
     PRESENT = auto()
     PRIOR = auto()
     DISTANCE = auto()
-    BOUND = auto()  # "under 1 cm"
+    AT_MOST = auto()  # "under 1 cm"
+    AT_LEAST = auto()
 
 
 @dataclass(slots=True)
@@ -35,6 +37,8 @@ class Size:
 
 def read_sizes(text: str, sentence: Sentence, newest_first: bool) -> dict[Mention, Size]:
     """`newest_first` is the order of the columns where a table gives two sizes side by side."""
+    if Role.SIZE not in sentence.roles:
+        return {}
     mentions = sentence.mentions
     sizes: dict[Mention, Size] = {}
     last: Size | None = None
@@ -48,7 +52,11 @@ def read_sizes(text: str, sentence: Sentence, newest_first: bool) -> dict[Mentio
             if _DISTANCE_AFTER.match(text, mention.end) or text.endswith("within ", 0, mention.start):
                 size.sense = sense if _grew_from(text, mentions, index) else Sense.DISTANCE
             elif _BOUND.search(text, max(0, mention.start - 8), mention.start) and sense is Sense.PRESENT:
-                size.sense = Sense.BOUND
+                size.sense = (
+                    Sense.AT_LEAST
+                    if _LOWER_BOUND.search(text, max(0, mention.start - 16), mention.start)
+                    else Sense.AT_MOST
+                )
             elif last and _SIDE_BY_SIDE.fullmatch(text, last.mention.end, mention.start):
                 (size if newest_first else last).sense = Sense.PRIOR
             if size.sense is not Sense.DISTANCE:

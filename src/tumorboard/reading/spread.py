@@ -12,7 +12,7 @@ from tumorboard.reading.places import Place
 from tumorboard.reading.sizes import Sense, Size
 
 _ENLARGED_MM = 10
-_KEPT_TRAITS = frozenset({"other", "bulky", "isolated_cells", "widespread"})
+_KEPT_TRAITS = frozenset({"other", "bulky", "isolated_cells", "widespread", "separate"})
 _CALLED = (Certainty.DEFINITE, Certainty.PROBABLE)
 _NEGATIVE = (Certainty.ABSENT, Certainty.BENIGN)
 
@@ -79,7 +79,8 @@ def _sizes_by_place(judged: Judged, places: list[Place], sizes: dict[Mention, Si
 
 
 def _is_present(mention: Mention, sizes: dict[Mention, Size]) -> bool:
-    return mention in sizes and sizes[mention].sense is Sense.PRESENT
+    sense = sizes[mention].sense if mention in sizes else None
+    return sense is Sense.PRESENT or (sense is Sense.AT_LEAST and min(mention.values) > _ENLARGED_MM)
 
 
 def _node_certainty(judged: Judged, place: Place | None, size: Mention | None) -> Certainty | None:
@@ -117,7 +118,7 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
     head = judged.statement.head
     if head and head.role is Role.NODE and head.mode is Mode.DENIED and signals.malignant is None and not signals.clear:
         return None  # "no lymph nodes were found": not sampled, so not negative
-    if "isolated_cells" in signals.traits or signals.number == 0:
+    if _has_only_isolated_cells(judged) or signals.number == 0:
         return Certainty.ABSENT
     if ratio:
         if ratio.values[0] == 0:
@@ -133,6 +134,15 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
     if certainty in _CALLED and "tally" in signals.traits and not signals.number:
         return Certainty.DEFINITE if any(m.role is Role.QUANTITY for m in judged.statement.comments) else None
     return None if certainty in (Certainty.DESCRIBED, Certainty.SUGGESTIVE) else certainty
+
+
+def _has_only_isolated_cells(judged: Judged) -> bool:
+    """Isolated cells leave a node negative, but take nothing from the metastases that they are added to."""
+    added = any(
+        phrase.lead in ("with", "and") and any("isolated_cells" in mention.traits for mention in phrase.mentions)
+        for phrase in judged.passage.own
+    )
+    return "isolated_cells" in judged.signals.traits and not (added and judged.signals.spread is Mode.AFFIRMED)
 
 
 def _is_only_a_location(judged: Judged) -> bool:
@@ -228,11 +238,19 @@ def _draft(kind: Kind, judged: Judged, certainty: Certainty) -> Draft:
     return draft
 
 
+def _which_one(judged: Judged, place: Place) -> str | None:
+    """ "The 4th rib" is not "the 8th rib"."""
+    for number in judged.statement.core if "serial" in place.mention.traits else ():
+        if number.concept == "digits" and 0 <= place.mention.start - number.end <= 3:
+            return f"{place.detail} {number.values[0]:g}"
+    return place.detail
+
+
 def _count_lesions(draft: Draft, judged: Judged, place: Place | None) -> None:
     """A number or a plural belongs to an organ only when the statement names no other."""
     head, signals = judged.statement.head, judged.signals
     organs = {other.site.as_organ or other.name for other in judged.places if other.family != "part"}
-    draft.lesion = place.detail if place else None
+    draft.lesion = _which_one(judged, place) if place else None
     if place and (place.side is Side.BOTH or "plural" in place.mention.traits):
         draft.traits |= {"several"}
     if len(organs) > 1:

@@ -95,7 +95,8 @@ def gather(
             else:
                 _append(statements, piece, subject)
     _settle_list(statements, bare, None)
-    _share_predicates(statements)
+    if len(statements) > 1:
+        _share_predicates(statements)
     return statements
 
 
@@ -181,6 +182,8 @@ def _is_plural(statement: Statement) -> bool:
 
 def _settle_list(statements: list[Statement], bare: list[Statement], following: Statement | None) -> None:
     """Give each listed place to the statement before the list or the one after it."""
+    if not bare:
+        return
     last = statements[-1] if statements else None
     wanted = bool(following and following.places and not _head_first(following) and following.lead in _LISTS)
     while bare and last and last.open_list and _fits(bare[0], last) and _is_same_clause(bare[0], last):

@@ -71,7 +71,7 @@ def _is_dated_later(parsed: Parsed, began: datetime.date | None, surgery: dateti
 def _cues_of(parsed: Parsed, drafts: list[Draft]) -> _Cues:
     cues = _Cues()
     for passage in parsed.passages:
-        if passage.setting.section in ("plan", "past"):
+        if Role.TIME not in passage.sentence.roles or passage.setting.section in ("plan", "past"):
             continue
         for phrase in passage.own:
             for mention in phrase.mentions:

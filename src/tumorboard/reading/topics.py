@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tumorboard.evidence import Method
+from tumorboard.evidence import Certainty, Method
 from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.parse import Parsed, Passage
@@ -50,7 +50,12 @@ def _runs_on(parsed: Parsed, passage: Passage) -> bool:
 def _what_was_sampled(judged: Judged, lesion: Statement | None, nodes: list[Statement]) -> Statement | None:
     """A note's "histology of the node", where it names one node; or "an adrenal nodule, biopsy showed carcinoma"."""
     statement = judged.statement
-    if judged.passage.setting.genre is not Genre.NOTE or not judged.sampled or "cancer" not in judged.signals.traits:
+    has_result = "cancer" in judged.signals.traits or (
+        statement.role is Role.NODE
+        and judged.certainty in (Certainty.ABSENT, Certainty.BENIGN)
+        and any(m.concept == "this" for m in statement.core)
+    )
+    if judged.passage.setting.genre is not Genre.NOTE or not judged.sampled or not has_result:
         return None
     if any(other.places for other in judged.passage.statements if other.labelled or other is statement):
         return None

@@ -10,7 +10,7 @@ from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.places import Place
 from tumorboard.reading.sizes import Sense, Size
 
-_KEPT_TRAITS = frozenset({"mass", "ground_glass", "lymphangitic", "same_part", "uptake"})
+_KEPT_TRAITS = frozenset({"mass", "ground_glass", "part_solid", "lymphangitic", "same_part", "uptake"})
 _LARGEST_MM = 250
 
 
@@ -83,7 +83,10 @@ def _traits(judged: Judged, measured: bool) -> frozenset[str]:
         # "Right lung cancer, after surgery" names a tumour that is no longer there.
         "recalled": not measured and any(m.concept in ("done", "treated", "history") for m in statement.words),
     }
-    return (signals.traits & _KEPT_TRAITS).union(trait for trait, held in holds.items() if held)
+    traits = (signals.traits & _KEPT_TRAITS).union(trait for trait, held in holds.items() if held)
+    if "ground_glass" in traits and any(m.asserted and m.traits & {"invasive_part", "solid"} for m in statement.words):
+        return traits - {"ground_glass"} | {"part_solid"}
+    return traits
 
 
 def _is_called_separate(judged: Judged) -> bool:

@@ -30,7 +30,7 @@ class Signals:
 
 
 def _firmer(known: Mode | None, mode: Mode) -> Mode:
-    return mode if known is None or mode.value < known.value else known
+    return mode if known is None or mode < known else known
 
 
 def read_signals(statement: Statement) -> Signals:
@@ -45,7 +45,7 @@ def read_signals(statement: Statement) -> Signals:
         if "sign" not in mention.traits or statement.role not in (Role.BENIGN, Role.FLUID, Role.LESION):
             _note(signals, mention, statement)
     signals.traits = frozenset(traits)
-    if signals.abnormal is None and statement.is_nodal and _has_high_uptake(statement):
+    if signals.abnormal is None and statement.is_nodal and (_is_large_node(statement) or _has_high_uptake(statement)):
         signals.abnormal = Mode.AFFIRMED
     return signals
 
@@ -68,6 +68,11 @@ def _note(signals: Signals, mention: Mention, statement: Statement) -> None:
         signals.ratio = signals.ratio or mention
     elif role is Role.QUANTITY and mode is not Mode.DENIED:
         _note_quantity(signals, mention, statement)
+
+
+def _is_large_node(statement: Statement) -> bool:
+    unmeasured = statement.role is Role.NODE and not any(mention.role is Role.SIZE for mention in statement.words)
+    return unmeasured and any(mention.concept == "large" and mention.asserted for mention in statement.core)
 
 
 def _has_high_uptake(statement: Statement) -> bool:

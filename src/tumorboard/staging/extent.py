@@ -148,7 +148,7 @@ def _is_second_lesion(tumour: Finding, place: Location | None, primary: Fact | N
     if tumour.phase is Phase.RESECTION and tumour.certainty in CALLED and (tumour.count or 0) > 1:
         return True  # several foci, and nothing said of how they are related
     is_itself = primary is not None and tumour.size_mm is not None and abs(tumour.size_mm - (primary.size_mm or 0)) < 1
-    return (tumour.value == "spread" or "separate" in tumour.traits) and not is_itself
+    return "separate" in tumour.traits or (tumour.value == "spread" and not is_itself)
 
 
 def _relation(group: list[Finding], place: Location | None, anatomy: Anatomy) -> str:
@@ -267,9 +267,12 @@ def _lesions(group: list[Finding], paired: bool) -> tuple[int | None, frozenset[
     places -= {(lesion, None) for lesion, side in places if side}
     if any(lesion and lesion[-1].isdigit() for lesion, _ in places):  # "T8" and "the vertebra" are one lesion
         places = {(lesion, side) for lesion, side in places if lesion not in ("spine", "thoracic", "lumbar")}
+    places -= {(lesion.split()[0], s) for lesion, side in places if lesion and " " in lesion for s in (side, None)}
     numbered = max((f.count or 0 for f in scans), default=0)
     several = any("several" in f.traits and not f.count for f in scans)
-    count = max(numbered, len(places))
+    first = {f.document for f in scans if f.count and "separate" not in f.traits}
+    another = any(f.counts and "separate" in f.traits and f.document in first for f in scans)
+    count = max(numbered, len(places), 2 * another)
     if several and numbered < 2:
         return None, frozenset({"several"})
     return (count, frozenset()) if count else (None, frozenset({"uncounted"}))

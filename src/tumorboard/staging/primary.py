@@ -94,6 +94,8 @@ def describe_primary(
     invasive, _ = _best_size([f for f in sizes if f.value == "invasive"])
     if invasive and whole and (_standing(invasive)[0] < _standing(whole)[0] or _mm(invasive) > _mm(whole)):
         invasive = None
+    if invasive and whole and _is_solid_mass(whole, invasive, own):
+        invasive = None
     deciding = invasive if invasive and early else whole
     pattern, named = _growth_pattern(findings, place, anatomy, whole, invasive, early)
     witness = deciding or max(tumours or sizes, key=lambda f: (f.authority, f.counts))
@@ -101,6 +103,8 @@ def describe_primary(
     traits = {pattern} if pattern else set()
     if deciding is not None and deciding is invasive:
         traits.add("invasive_size")
+    elif early and deciding and "part_solid" in deciding.traits and deciding.method is not Method.TISSUE:
+        traits.add("solid_part_unmeasured")
     size = _mm(deciding) if deciding else None
     if pattern == "lepidic" and early:
         size = early.invasive_up_to_mm  # too wide to be in situ, and with nothing invasive to measure
@@ -157,6 +161,19 @@ def _best_size(sizes: list[Finding]) -> tuple[Finding | None, list[Finding]]:
     return chosen, [f for f in largest.values() if f.document != chosen.document]
 
 
+def _called_superficial(findings: Sequence[Finding]) -> Finding | None:
+    """By the pathologist, or in the very sentence that describes the tumour."""
+    described = {f.evidence for f in findings if f.kind is Kind.TUMOUR}
+    said = (f for f in findings if f.site == "superficial" and f.counts)
+    return next((f for f in said if f.method is Method.TISSUE or f.evidence in described), None)
+
+
+def _is_solid_mass(whole: Finding, invasive: Finding, own: Sequence[Finding]) -> bool:
+    """On a scan the solid part stands for the invasive size only in a subsolid lesion."""
+    subsolid = any(f.traits & {"ground_glass", "part_solid"} for f in own)
+    return invasive.method is not Method.TISSUE and "mass" in whole.traits and not subsolid
+
+
 def _growth_pattern(
     findings: Sequence[Finding],
     place: Location,
@@ -166,7 +183,7 @@ def _growth_pattern(
     early: EarlyTumour | None,
 ) -> tuple[str | None, Finding | None]:
     """In situ, minimally invasive or superficial, and the finding that names it so."""
-    if superficial := next((f for f in findings if f.site == "superficial" and f.counts), None):
+    if superficial := _called_superficial(findings):
         return "superficial", superficial
     types = [f for f in findings if f.kind is Kind.HISTOLOGY and f.counts and place.holds(f, anatomy.organ)]
     resected = [f for f in types if f.phase is Phase.RESECTION]

@@ -59,6 +59,8 @@ def _same_side(denial: Finding, claim: Finding) -> bool:
         claim.side is None and denial.side is not Side.OPPOSITE and denial.method is Method.TISSUE
     ):
         return True
+    if claim.side is None and claim.kind is Kind.NODE and claim.counts and denial.document == claim.document:
+        return False  # "no nodes on the right" leaves the same report's subcarinal node standing
     return denial.side is claim.side or (claim.side is None and claim.certainty not in CALLED)
 
 

@@ -1,0 +1,84 @@
+"""Wording that could make a stage look earlier, or surer, than the report allows. Every patient is fictional."""
+
+from ..staging.expectations import expect, rows
+
+MASS = "CT chest. 2.5 cm right upper lobe mass. "
+
+
+@rows(
+    {
+        "Multiple liver metastases and biopsy is recommended.": "M1c",
+        "Enlarged subcarinal nodes and PET is recommended.": "N2",
+        "Enlarged subcarinal nodes and the effusion has resolved.": "N2",
+        "Enlarged subcarinal nodes and the effusion have resolved.": "N0",
+        "Liver metastases of unknown number.": "!M0",
+        "No pleural effusion and the mass invades the chest wall.": "T3",
+        "No effusion, mass invading the chest wall.": "T3",
+        "No pleural effusion, liver metastases.": "review",
+        "No pneumothorax, subcarinal lymphadenopathy.": "review",
+        "No pneumothorax, subcarinal lymphadenopathy or effusion.": "N0 !review",
+        "Enlarged right hilar and subcarinal nodes. Other stations are not enlarged.": "N2",
+        "Avid subcarinal node. No avid nodes on the left side.": "N2",
+    }
+)
+def test_a_cue_stays_in_its_own_clause(text, expected):
+    expect(expected, MASS + text)
+
+
+@rows(
+    {
+        "6 cm right upper lobe mass. Superficial spreading lesion of the skin.": "T3",
+        "2.8 cm ground glass nodule in the right upper lobe with a solid component.": "!Tis review",
+        "2.8 cm ground glass nodule in the right upper lobe, now mostly solid.": "!Tis review",
+        "2.8 cm ground glass nodule in the right upper lobe with no solid component.": "Tis",
+        "Right upper lobe mass, 5.5 cm, with a solid component of 4 mm in its cavity.": "T3",
+        "Part-solid right upper lobe mass, 3.5 cm, with a solid component of 14 mm.": "T1b",
+        "Left upper lobe mass measuring (AP 3.4 x TD 2.8 x CC 5.9) cm.": "T3",
+    }
+)
+def test_an_early_tumour_needs_its_own_evidence(text, expected):
+    expect(expected, f"CT chest. {text} No lymphadenopathy.")
+
+
+@rows(
+    {
+        "Station 7: metastatic carcinoma in 2/5 nodes, with isolated tumor cells in a third.": "N2",
+        "Station 7: isolated tumor cells in 1/5 nodes.": "N0",
+        "Nodes, involved/examined:\n 4R ..... 0/4\n 7 ...... 2/5\n 11R .... 1/2": "N2",
+        "The tumour grows per continuitatem into two hilar lymph nodes.": "N1",
+    }
+)
+def test_a_positive_node_is_not_lost(text, expected):
+    expect(expected, "Pathology. Right upper lobectomy: adenocarcinoma, 2.5 cm. Margins negative.\n" + text)
+
+
+@rows(
+    {
+        "Subcarinal node measuring more than 2 cm.": "N2",
+        "Subcarinal node measuring no more than 2 cm.": "!N2",
+        "Small right hilar node, 8 mm, and a large subcarinal node.": "N2",
+        "Enlarged nodes in the homolateral hilum and subcarinally.": "N2",
+        "History of melanoma, with new liver metastases.": "review",
+        "Her mother reports that the MRI showed multiple brain metastases.": "M1c",
+        "Her mother died with multiple brain metastases.": "M0",
+        "Metastasis in the left 4th rib. Metastasis in the left 8th rib.": "M1c",
+        "Metastasis in the left 4th rib. Impression: left rib metastasis.": "M1b",
+        "A metastasis in liver segment 4. Another metastasis in liver segment 7.": "M1c",
+        "Separate tumour nodule in the right upper lobe, 2.5 cm.": "T3",
+        "Distant dissemination not proven.": "M0",
+        "They drained 600 mL of fluid from the pericardium, and this contained adenocarcinoma cells.": "M1a",
+    }
+)
+def test_spread_is_counted_or_questioned(text, expected):
+    expect(expected, MASS + text)
+
+
+@rows(
+    {
+        "If the nodes are positive this would be cT1c N2 M0.": "!N2",
+        "This is not cT4 N2 M0.": "T1c !N2",
+        "Not stage IV.": "M0",
+    }
+)
+def test_a_supposed_or_denied_stage_is_not_a_stated_one(text, expected):
+    expect(expected, MASS + text)
