@@ -298,3 +298,11 @@ def test_four_counted_metastases_are_oligometastatic_only_on_a_clinician_s_word(
     assert plan.scenario == "driver_positive_first_line"
     assert "oligometastatic" in {branch.scenario for branch in plan.branches}
     assert plan_of(*record, "Oligometastatic disease.").scenario == "oligometastatic"
+
+
+def test_a_ruled_out_class_is_shown_once_with_its_own_reason(plan_of):
+    plan = plan_of(N2, ADENO, "ECOG 1. Liver transplant in 2016. CrCl 40 mL/min.")
+    assert len({one.name for one in plan.options}) == len(plan.options)
+    assert "Liver transplant in 2016" in [item.quote for ground in option(plan, "OP11").met for item in ground.evidence]
+    reasons = next(one for one in plan.excluded if one.id == "OP5").reasons
+    assert [reason.evidence[0].quote for reason in reasons] == ["Liver transplant in 2016"]

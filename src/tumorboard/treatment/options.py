@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tumorboard.evidence import Evidence
 from tumorboard.treatment.case import Case
 from tumorboard.treatment.guideline import ExclusionRule, Guideline, OptionRule, Requirement
 from tumorboard.treatment.plan import Excluded, Ground, Option
@@ -52,7 +53,10 @@ class Selection:
         found = [option for rule in rules if not rule.row.last_resort and (option := self._option(rule))]
         if not found and not besides:
             found = [option for rule in rules if rule.row.last_resort and (option := self._option(rule))]
-        return sorted(found, key=lambda option: not option.preferred)
+        by_name: dict[Text, Option] = {}  # two rules can leave the same regimen
+        for option in sorted(found, key=lambda option: not option.preferred):
+            by_name.setdefault(option.name, option)
+        return list(by_name.values())
 
     def ruled_out(self) -> tuple[Excluded, ...]:
         """What `options` turned down, and what a board would ask about although no option held it."""
@@ -92,8 +96,18 @@ class Selection:
     def _ground(self, requirement: Requirement) -> Ground:
         key = (requirement.says, id(requirement.test))
         if (ground := self._grounds.get(key)) is None:
-            ground = self._grounds[key] = self._case.ground(requirement)
+            ground = self._case.ground(requirement)
+            if not ground.evidence and self._caveats["block"]:
+                ground = Ground(ground.says, self._why_blocked(requirement))
+            self._grounds[key] = ground
         return ground
+
+    def _why_blocked(self, requirement: Requirement) -> tuple[Evidence, ...]:
+        """ "Immunotherapy is ruled out" rests on whatever rules it out."""
+        keys = (key.partition(":") for key in requirement.test.rests_on(self._case.facts))
+        drugs = {word for name, _, word in keys if name == "blocked"}
+        blocks = (block for block in self._caveats["block"] if not drugs.isdisjoint(block.affects))
+        return tuple(item for block in blocks for item in self._case.ground(block.rule.when).evidence)
 
     def _touching(self, action: str, rule: OptionRule, regimen: Regimen) -> list[_Caveat]:
         components = regimen.components
@@ -117,6 +131,8 @@ class Selection:
         for requirement in rule.provided:
             self._weigh(requirement, verdict)
         regions = self._regions(rule, verdict)
+        if regimen is None:  # a block that only narrows a choice is not why the option goes
+            blocks = [block for block in blocks if whole.without(block.affects) is None] or blocks
         reasons = [self._ground(caveat.rule.when) for caveat in blocks]
         if regimen is None or verdict.against:
             lost = whole.components if verdict.against else tuple(dropped)

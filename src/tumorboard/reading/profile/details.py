@@ -134,7 +134,8 @@ def _passage(note: Note, term: Mention) -> Iterator[Draft]:
         start = max((m.end for m in note.row if m.concept == "pause" and m.end <= term.start), default=start)
     if end - start > _LONGEST_PASSAGE:
         start, end = term.start, min(end, term.start + _LONGEST_PASSAGE)
-    if note.text[start:end].strip(" :"):
+    says_more = "label" in term.traits or end - start > term.end - term.start + 2  # "Please advise" asks nothing
+    if says_more and note.text[start:end].strip(" :"):
         words = " ".join(note.parsed.quote(start, end).quote.strip(" :：").split())
         draft = note.draft(Kind.DETAIL, term, term.concept, words, traits=term.traits & {"label"})
         draft.start, draft.end = min(start, term.start), end

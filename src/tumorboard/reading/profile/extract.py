@@ -39,6 +39,9 @@ def _read_note(note: Note, genes: GeneReader) -> list[Draft]:
     events = {t: d for t, d in conditions.items() if d.site == "progression" and d.certainty is Certainty.DEFINITE}
     if Role.TREATMENT in roles:
         drafts += read_treatments(note, events)
+        # "Failed" and "resistant" are progression only when tied to a course that was given.
+        untied = [draft for term, draft in events.items() if "names" in term.traits and "explained" not in draft.traits]
+        drafts = [draft for draft in drafts if draft not in untied]
     if Role.TREATMENT in roles or "interval" in note.cues:
         drafts += read_interval(note, has_relapse=bool(events))
     if Role.SCORE in roles:
