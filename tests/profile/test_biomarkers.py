@@ -89,6 +89,7 @@ NONE_FOUND = [
     "驱动基因阴性。",
     "肺癌11基因：全部检测位点均为阴性（含EGFR、ALK、ROS1）。",
     "EGFR/ALK -ve.",
+    "EGFR and ALK negative. FISH shows a ratio of EGFR to centromere of 1.1, and intact ALK fusion signals.",
     "EGFR: 0. ALK: 0.",
     "EGFR, ALK and RET without alteration.",
     "Sequencing found only a TP53 variant.",

@@ -15,6 +15,7 @@ _FIRST_REACH = 48
 _LIST_REACH = 36
 _BACK_REACH = 60
 _NEAR_BACK_REACH = 20
+_ANSWER_REACH = 8
 _COMMAS = ("comma", "pause")
 _CLAIMS = frozenset({Role.TREATMENT, Role.CONDITION, Role.GENE})
 
@@ -103,7 +104,7 @@ class _Walk:
         # An operation's name comes after its side, lobe and approach.
         near = "near" in scope.cue.traits and ("operation" not in term.traits or "vague" in term.traits)
         answers = {"either", "answer"} <= scope.cue.traits  # "negative" mostly follows its term, known to us or not
-        reach = _LIST_REACH if scope.last else 6 if near else _NEAR_BACK_REACH if answers else _FIRST_REACH
+        reach = _LIST_REACH if scope.last else 6 if near else _ANSWER_REACH if answers else _FIRST_REACH
         return "far" in scope.cue.traits or (not scope.spent and self.note.width(scope.edge, term.start) <= reach)
 
     def _outlasts(self, scope: _Scope, cue: Mention) -> bool:
