@@ -41,6 +41,10 @@ class Certainty(StrEnum):
     ABSENT = "absent"  # looked for, and not seen
 
 
+CALLED = (Certainty.DEFINITE, Certainty.PROBABLE)
+NEGATIVE = (Certainty.ABSENT, Certainty.BENIGN)
+
+
 class Method(StrEnum):
     IMAGING = "imaging"
     TISSUE = "tissue"

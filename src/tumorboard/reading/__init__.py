@@ -1,6 +1,7 @@
 """Text and lexicons in, findings out. The layers, in order:
 
-repair → scan → sentences → scope → places, sizes → statements → verdict, topics → extract → timeline
+repair → scan → sentences → sizes → phrases → scope → setting → asides → places → statements → verdict, topics
+→ extract → timeline
 """
 
 from tumorboard.reading.lexicon import Lexicon, compile_lexicon

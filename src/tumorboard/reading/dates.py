@@ -2,9 +2,11 @@
 
 import datetime
 import re
+from itertools import takewhile
 
 from tumorboard.reading.mention import NO_TRAITS, Mention, Role
 
+_HEADER = 400  # characters within which a date is the document's own
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"({'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _YEAR = r"((?:19|20)\d\d)(?!\d)"
@@ -41,3 +43,16 @@ def as_date(mention: Mention) -> datetime.date | None:
         return datetime.date(*map(int, mention.values)) if mention.values else None
     except ValueError:
         return None
+
+
+def own_date(mentions: list[Mention]) -> datetime.date | None:
+    """The first full date of the header, unless it is a birth date or that of an earlier study."""
+    for index, mention in enumerate(mentions):
+        if mention.start > _HEADER or mention.role in (Role.SIZE, Role.SPREAD):
+            break
+        if mention.role is Role.DATE:
+            near = takewhile(lambda m: m.role is not Role.DATE, reversed(mentions[max(0, index - 5) : index]))
+            cues = [cue for cue in near if mention.start - cue.end < 30]
+            if not any(m.concept in ("birth", "prior", "technique", "history") for m in cues):
+                return as_date(mention)
+    return None

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Phase, Side
 from tumorboard.reading.mention import NO_TRAITS, Mention
-from tumorboard.reading.parse import Parsed, Passage
+from tumorboard.reading.parse import Parsed
+from tumorboard.reading.passage import Passage
 
 
 @dataclass(slots=True, eq=False)

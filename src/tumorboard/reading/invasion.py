@@ -8,14 +8,9 @@ from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.places import Place
 from tumorboard.reading.statements import Statement
+from tumorboard.reading.verdict import CERTAINTY_OF
 
 _TO_ITS_OBJECT = 16  # characters
-CERTAINTY_OF = {
-    Mode.AFFIRMED: Certainty.DEFINITE,
-    Mode.PROBABLE: Certainty.PROBABLE,
-    Mode.POSSIBLE: Certainty.POSSIBLE,
-    Mode.DENIED: Certainty.ABSENT,
-}
 
 
 def is_by_primary(statement: Statement) -> bool:

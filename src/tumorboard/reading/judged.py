@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tumorboard.evidence import Certainty, Method
-from tumorboard.reading.parse import Passage
+from tumorboard.reading.passage import Passage
 from tumorboard.reading.places import Place
 from tumorboard.reading.statements import Statement
 from tumorboard.reading.verdict import Signals

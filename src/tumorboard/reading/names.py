@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from tumorboard.evidence import Certainty, Kind, Method
 from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.reading.drafts import Draft
-from tumorboard.reading.invasion import CERTAINTY_OF
 from tumorboard.reading.mention import Mention, Mode, Role
-from tumorboard.reading.parse import Parsed, Passage
+from tumorboard.reading.parse import Parsed
+from tumorboard.reading.passage import Passage
 from tumorboard.reading.setting import Genre, counts_nodes
+from tumorboard.reading.verdict import CERTAINTY_OF
 
 _HISTOLOGY_TRAITS = frozenset({"in_situ", "minimally_invasive", "mixed", "generic"})
 _NAMING = frozenset({Role.LESION, Role.STUDY, Role.STATED, Role.MEASURE})

@@ -6,7 +6,8 @@ from itertools import pairwise
 from tumorboard.evidence import Side
 from tumorboard.evidence.anatomy import Anatomy, Site
 from tumorboard.reading.mention import NOUNS, Mention, Role
-from tumorboard.reading.sentences import Phrase, Sentence
+from tumorboard.reading.phrases import Phrase
+from tumorboard.reading.sentences import Sentence
 
 _REACH = 32  # characters between a side and its site
 _CARRIES_SIDE = frozenset({"and", "or", "list"})
@@ -78,6 +79,8 @@ def _read_table_row(mentions: list[Mention], anatomy: Anatomy) -> None:
     for before, number in pairwise(cells):
         if before.concept == "needle" and number.values == (7,) and number.concept == "digits" and number is cells[-1]:
             _make_station(number, anatomy)
+    if [cell.concept for cell in cells] == ["digits", "ratio"] and mentions[1].concept == "colon":
+        _make_station(cells[0], anatomy)
     rows = [cells[at : at + 3] for at in range(0, len(cells), 3)]
     if cells and all(len(row) == 3 and row[1].concept == row[2].concept == "digits" for row in rows):
         for station, one, other in rows:

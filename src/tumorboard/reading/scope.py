@@ -7,7 +7,8 @@ seen", 待排) faces what came before it. An answer after a colon governs its la
 import re
 
 from tumorboard.reading.mention import NOUNS, Mention, Mode, Role
-from tumorboard.reading.sentences import Phrase, Sentence
+from tumorboard.reading.phrases import Phrase
+from tumorboard.reading.sentences import Sentence
 
 _MODES = {
     "affirmed": Mode.AFFIRMED,
@@ -18,7 +19,7 @@ _MODES = {
 }
 _NEW_SUBJECT = re.compile(r"and (?:the|an?|his|her) (?:[a-z-]+ ){1,5}(?:is|has|was) ")
 _STRONG = (Mode.DENIED, Mode.UNASSERTED)
-_LISTS = frozenset({"or", "list", "and", "comma"})
+_CARRY_A_CUE = frozenset({"or", "list", "and", "comma"})
 _STRUCTURE = frozenset({Role.MODAL, Role.LINK, Role.HINT, Role.IGNORED, Role.HEADING, Role.DATE})
 _CLAIMS = frozenset({Role.RELATION, Role.SPREAD, Role.EFFECT, Role.QUALITY, Role.FLUID, Role.TIME})
 
@@ -53,7 +54,11 @@ def _may_be_outside_the_denial(previous: Phrase, phrase: Phrase, closed: bool) -
     if phrase.lead != "comma" or closed or not phrase.first(Role.SITE):
         return False
     before = {mention.role for mention in previous.mentions} & NOUNS
-    return bool(before) and before <= {Role.FLUID, Role.BENIGN} and any(m.role in grave for m in phrase.mentions)
+    return (
+        bool(before)
+        and before <= {Role.FLUID, Role.BENIGN, Role.THING}
+        and any(m.role in grave for m in phrase.mentions)
+    )
 
 
 def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
@@ -158,7 +163,7 @@ def _continues_list(phrases: list[Phrase], index: int, mode: Mode) -> bool:
         return mode in _STRONG and bool(phrase.mentions) and phrase.mentions[0].role not in (Role.SITE, Role.SIDE)
     if phrase.lead == "colon":  # "Not detected: A, B"
         return bool(previous.mentions) and previous.mentions[-1].role is Role.MODAL
-    if phrase.lead not in _LISTS:
+    if phrase.lead not in _CARRY_A_CUE:
         return False
     if phrase.lead != "or" and previous.mentions and "verbal" in previous.mentions[-1].traits:
         return False  # "is not inflated, ..." denies a word that we do not know, and opens no list

@@ -141,3 +141,12 @@ def _noun_after(text: str, mentions: list[Mention], index: int, before: Mention 
         if not passes and not ((article or opens) and mention.concept in ("comma", "and", "to", "open", "close")):
             break
     return owner
+
+
+def column_order(sentence: Sentence, newest_first: bool) -> bool:
+    if Role.TIME not in sentence.roles:
+        return newest_first
+    times = [mention.concept for mention in sentence.mentions if mention.role is Role.TIME]
+    if times in (["prior", "now"], ["now", "prior"]) and not any(m.role is Role.SIZE for m in sentence.mentions):
+        return times[0] == "now"
+    return newest_first

@@ -3,7 +3,7 @@
 from tumorboard.evidence import Certainty
 from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mode, Role
-from tumorboard.reading.parse import Passage
+from tumorboard.reading.passage import Passage
 from tumorboard.reading.setting import Genre
 from tumorboard.reading.statements import Statement
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from tumorboard.evidence import Certainty, Kind, Method, Side
 from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.evidence.finding import CALLED, NEGATIVE
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
@@ -13,8 +14,6 @@ from tumorboard.reading.sizes import Sense, Size
 
 _ENLARGED_MM = 10
 _KEPT_TRAITS = frozenset({"other", "bulky", "isolated_cells", "widespread", "separate"})
-_CALLED = (Certainty.DEFINITE, Certainty.PROBABLE)
-_NEGATIVE = (Certainty.ABSENT, Certainty.BENIGN)
 
 
 def read_nodes(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) -> Iterator[Draft]:
@@ -36,7 +35,7 @@ def read_nodes(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) -> 
             draft.kind = Kind.METASTASIS
             _count_lesions(draft, judged, place)
         elif ratio := (place.ratio if place else None) or (judged.signals.ratio if len(places) < 2 else None):
-            draft.count = int(ratio.values[0]) if certainty in _CALLED else 0
+            draft.count = int(ratio.values[0]) if certainty in CALLED else 0
             draft.examined = int(ratio.values[1]) if len(ratio.values) > 1 else None
         if place and "ambiguous" in place.mention.traits:
             draft.traits |= {"ambiguous"}
@@ -88,7 +87,7 @@ def _node_certainty(judged: Judged, place: Place | None, size: Mention | None) -
     if certainty is None:
         return None
     ratio = (place.ratio if place else None) or signals.ratio
-    if place and place.mention.mode is Mode.DENIED and not ratio and len(judged.places) > 1 and certainty in _CALLED:
+    if place and place.mention.mode is Mode.DENIED and not ratio and len(judged.places) > 1 and certainty in CALLED:
         return Certainty.ABSENT  # "positive in 4R and not in 7"
     if setting.section == "gross" and signals.spread is None:
         ratio = None
@@ -96,7 +95,7 @@ def _node_certainty(judged: Judged, place: Place | None, size: Mention | None) -
         ratio and setting.method is Method.CLINICAL and judged.statement.role is Role.NODE
     ):
         return _sampled_certainty(judged, ratio, own_ratio=bool(place and place.ratio))
-    if place and place.mention.mode is Mode.DENIED and certainty not in _CALLED:
+    if place and place.mention.mode is Mode.DENIED and certainty not in CALLED:
         return Certainty.ABSENT
     if signals.number == 0:
         return Certainty.ABSENT
@@ -113,7 +112,7 @@ def _node_certainty(judged: Judged, place: Place | None, size: Mention | None) -
 
 def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -> Certainty | None:
     certainty, signals = judged.certainty, judged.signals
-    if "inadequate" in signals.traits and certainty not in _CALLED:
+    if "inadequate" in signals.traits and certainty not in CALLED:
         return None
     head = judged.statement.head
     if head and head.role is Role.NODE and head.mode is Mode.DENIED and signals.malignant is None and not signals.clear:
@@ -123,7 +122,7 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
     if ratio:
         if ratio.values[0] == 0:
             return Certainty.ABSENT
-        if certainty not in _NEGATIVE:
+        if certainty not in NEGATIVE:
             return Certainty.DEFINITE
         if ratio.values[0] == ratio.values[-1]:
             return certainty  # "three of three are negative"
@@ -131,7 +130,7 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
         return Certainty.POSSIBLE if leads and not own_ratio else Certainty.DEFINITE
     if signals.spread is None and (judged.passage.setting.describes_specimen or _is_only_a_location(judged)):
         return None  # a list of blocks: "tumour and hilar node"
-    if certainty in _CALLED and "tally" in signals.traits and not signals.number:
+    if certainty in CALLED and "tally" in signals.traits and not signals.number:
         return Certainty.DEFINITE if any(m.role is Role.QUANTITY for m in judged.statement.comments) else None
     return None if certainty in (Certainty.DESCRIBED, Certainty.SUGGESTIVE) else certainty
 
@@ -164,7 +163,7 @@ def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
     elif not judged.places and statement.role is not Role.NODE and not judged.nodal:
         general = signals.spread is not None or "distant" in signals.traits or "anywhere" in signals.traits
         sampled = judged.sampled  # a specimen comes from somewhere: we missed where
-        if general and (certainty is Certainty.ABSENT or (certainty in _CALLED and not sampled)):
+        if general and (certainty is Certainty.ABSENT or (certainty in CALLED and not sampled)):
             draft = _draft(Kind.METASTASIS, judged, certainty)
             draft.traits |= {"distant"} if signals.traits & {"distant", "widespread"} else set()
             yield draft
@@ -187,12 +186,12 @@ def _organ_certainty(judged: Judged, place: Place) -> Certainty | None:
     certainty = judged.certainty
     if statement.role is Role.NODE and signals.spread is None and certainty is not Certainty.ABSENT:
         return None
-    if certainty in _NEGATIVE or place.mention.mode is Mode.DENIED:
-        return certainty if certainty in _NEGATIVE else Certainty.ABSENT
+    if certainty in NEGATIVE or place.mention.mode is Mode.DENIED:
+        return certainty if certainty in NEGATIVE else Certainty.ABSENT
     if setting.method is Method.TISSUE:
         is_specimen = statement.labelled or judged.label is not None or setting.study is not None
         direct = "structure" in place.site.facets and not is_specimen
-        if setting.describes_specimen or certainty not in _CALLED or (direct and signals.spread is None):
+        if setting.describes_specimen or certainty not in CALLED or (direct and signals.spread is None):
             return None
     head = statement.head
     if (

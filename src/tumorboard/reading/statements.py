@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from tumorboard.evidence import Side
 from tumorboard.reading.mention import Mention, Mode, Role
+from tumorboard.reading.phrases import Phrase
 from tumorboard.reading.places import Place
-from tumorboard.reading.sentences import Phrase
 
 _RANK = {Role.RELATION: 0, Role.NODE: 1, Role.FLUID: 2, Role.LESION: 3, Role.SPREAD: 4, Role.BENIGN: 5, Role.THING: 6}
 _LISTS = frozenset({"and", "or", "list"})
@@ -305,6 +305,8 @@ def _is_verdict(piece: Statement, subject: Statement) -> bool:
         return (sampled and piece.lead != "turn") or piece.lead == ""
     if "organ" in head.traits and subject.is_nodal and piece.lead in ("with", "and"):
         return head.mode is not Mode.AFFIRMED
+    if piece.lead == "and" and piece.core[0].concept == "this":
+        return True
     if piece.lead in ("with", "and", "or", "list"):
         outside = bool(subject.places) and all(place.family != "part" for place in subject.places)
         return head.mode is not Mode.AFFIRMED or (
@@ -399,4 +401,4 @@ def _is_shared(mention: Mention, statement: Statement, after: Statement) -> bool
 
 
 def _says_anything(statement: Statement) -> bool:
-    return _has_verdict(statement) or any(m.role is Role.QUALITY for m in statement.words)
+    return _has_verdict(statement) or any(m.role is Role.QUALITY or m.concept == "large" for m in statement.words)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from tumorboard.evidence import Certainty, Kind, Method, Phase
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Mode, Role
-from tumorboard.reading.parse import Parsed, Passage
+from tumorboard.reading.parse import Parsed
+from tumorboard.reading.passage import Passage
 from tumorboard.reading.setting import Genre, counts_nodes
 
 Read = tuple[Parsed, list[Draft]]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from tumorboard.evidence import Certainty, Method
+from tumorboard.evidence import Method
 from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
-from tumorboard.reading.parse import Parsed, Passage
+from tumorboard.reading.parse import Parsed
+from tumorboard.reading.passage import Passage
 from tumorboard.reading.setting import Genre
 from tumorboard.reading.specimens import Specimens
 from tumorboard.reading.statements import Statement
@@ -19,6 +20,7 @@ def judge_all(parsed: Parsed) -> Iterator[Judged]:
     specimens, sections = Specimens(), _Sections()
     fluid: Statement | None = None
     lesion: Statement | None = None
+    last_node: Statement | None = None
     nodes: list[Statement] = []
     for passage in parsed.passages:
         specimens.enter(passage)
@@ -33,11 +35,14 @@ def judge_all(parsed: Parsed) -> Iterator[Judged]:
                 judged.take_label(fluid)
             elif antecedent := _what_was_sampled(judged, lesion if _runs_on(parsed, passage) else None, nodes):
                 judged.take_label(antecedent)
+            elif last_node and _is_a_sample_of_this_node(judged):
+                judged.take_label(last_node)
             else:
                 labels.place(judged)
             if statement.places:
                 lesion = statement if statement.head and statement.head.asserted else None
                 nodes += [statement] if lesion and statement.role is Role.NODE and len(nodes) < 2 else []
+                last_node = statement if lesion and statement.role is Role.NODE else last_node
             if statement.role is Role.FLUID and (statement.places or "effusion" in signals.traits):
                 fluid = statement
             yield judged
@@ -50,18 +55,20 @@ def _runs_on(parsed: Parsed, passage: Passage) -> bool:
 def _what_was_sampled(judged: Judged, lesion: Statement | None, nodes: list[Statement]) -> Statement | None:
     """A note's "histology of the node", where it names one node; or "an adrenal nodule, biopsy showed carcinoma"."""
     statement = judged.statement
-    has_result = "cancer" in judged.signals.traits or (
-        statement.role is Role.NODE
-        and judged.certainty in (Certainty.ABSENT, Certainty.BENIGN)
-        and any(m.concept == "this" for m in statement.core)
-    )
-    if judged.passage.setting.genre is not Genre.NOTE or not judged.sampled or not has_result:
+    if judged.passage.setting.genre is not Genre.NOTE or not judged.sampled or "cancer" not in judged.signals.traits:
         return None
     if any(other.places for other in judged.passage.statements if other.labelled or other is statement):
         return None
     if statement.role is Role.NODE:
         return nodes[0] if len(nodes) == 1 else None
     return lesion if lesion and lesion.role is Role.LESION and len(lesion.names) == 1 else None
+
+
+def _is_a_sample_of_this_node(judged: Judged) -> bool:
+    statement = judged.statement
+    if not judged.sampled or statement.role is not Role.NODE or statement.places or not statement.head:
+        return False
+    return any(m.concept == "this" and m.end + 1 == statement.head.start for m in statement.core)
 
 
 def _is_about_the_fluid(judged: Judged) -> bool:

@@ -7,6 +7,12 @@ from tumorboard.evidence import Certainty
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.statements import Statement
 
+CERTAINTY_OF = {
+    Mode.AFFIRMED: Certainty.DEFINITE,
+    Mode.PROBABLE: Certainty.PROBABLE,
+    Mode.POSSIBLE: Certainty.POSSIBLE,
+    Mode.DENIED: Certainty.ABSENT,
+}
 _AVID_SUV = 4.0  # our convention, for a node that a report measures and puts no word to
 _ASSERTED = (Mode.AFFIRMED, Mode.PROBABLE)
 

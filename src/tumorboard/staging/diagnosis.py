@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Phase
 from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.evidence.finding import CALLED, NEGATIVE
 from tumorboard.staging.primary import Location, locate_primary
-from tumorboard.staging.weighing import CALLED, NEGATIVE
 
 _YEARS_APART = datetime.timedelta(days=730)
 _WORK_UP = datetime.timedelta(days=180)  # scans this long before a tissue diagnosis belong to it

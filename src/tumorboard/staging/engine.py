@@ -13,7 +13,7 @@ from tumorboard.staging.primary import Location, describe_primary, locate_primar
 from tumorboard.staging.questions import Asker
 from tumorboard.staging.silence import silent_m, silent_n, silent_t
 from tumorboard.staging.stage import Conflict, Fact, Flag, Reason, Stage
-from tumorboard.staging.stated import reconcile, stated_claims
+from tumorboard.staging.stated import Source, reconcile, stated_claims
 from tumorboard.staging.tables import AXES, group_order
 from tumorboard.staging.tally import tally_nodes
 
@@ -62,14 +62,15 @@ def _stage_episode(episode: Episode, place: Location | None, rules: Rules, deriv
         "m": _claim(met["m"]) if "m" in met else silent_m(findings),
     }
     conflicts: list[Conflict] = []
+    sources = dict.fromkeys(AXES, Source.FINDINGS)
     for axis in AXES:
         claims[axis] = replace(claims[axis], prefix=_prefix(axis, episode, met.get(axis)))
         if not derive_only:
             is_floor = axis in met and _is_floor(met[axis], primary, anatomy)
-            claims[axis], conflict = reconcile(axis, claims[axis], findings, rules, is_floor)
+            claims[axis], sources[axis], conflict = reconcile(axis, claims[axis], findings, rules, is_floor)
             conflicts += [conflict] if conflict else []
     groups = edition.groups_for(*(claims[axis].value for axis in AXES))
-    questions = tuple(Asker(rules, claims, primary, extent).ask(rivals))
+    questions = tuple(Asker(rules, claims, sources, primary, extent).ask(rivals))
     possible = {*groups, *(group for question in questions for o in question.outcomes for group in o.groups)}
     for conflict in conflicts:
         for claim in conflict.claims:

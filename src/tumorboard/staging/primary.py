@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Phase, Side
 from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.evidence.finding import CALLED, NEGATIVE
 from tumorboard.staging.stage import Fact
 from tumorboard.staging.tables import EarlyTumour
 
-_CALLED = (Certainty.DEFINITE, Certainty.PROBABLE)
-_GONE = (Certainty.ABSENT, Certainty.BENIGN)
 _SIDES = (Side.LEFT, Side.RIGHT)
 
 
@@ -29,7 +28,7 @@ class Location:
 
 
 def locate_primary(findings: Sequence[Finding], anatomy: Anatomy) -> Location | None:
-    seen = [f for f in findings if f.kind is Kind.TUMOUR and f.certainty not in _GONE]
+    seen = [f for f in findings if f.kind is Kind.TUMOUR and f.certainty not in NEGATIVE]
     candidates = [f for f in seen if _could_be_primary(f)] or [
         f for f in seen if "mass" in f.traits and "several" not in f.traits
     ]
@@ -60,10 +59,10 @@ def _weight(tumours: list[Finding], place: Location) -> float:
     """Being called a cancer, being sampled and being large each speak for a lesion."""
     own = [f for f in tumours if "separate" not in f.traits] or tumours
     exact = [f for f in own if f.site == place.part] or own
-    called = [f for f in exact if f.certainty in _CALLED]
+    called = [f for f in exact if f.certainty in CALLED]
     return (
         2.0 * bool(called)
-        + 1.0 * any(f.certainty in _CALLED for f in own)
+        + 1.0 * any(f.certainty in CALLED for f in own)
         + 1.5 * any(f.value == "primary" for f in called)
         + 1.5 * any(f.method is Method.TISSUE for f in called)
         + 1.0 * any(f.certainty is Certainty.SUGGESTIVE or "mass" in f.traits for f in exact)
@@ -79,7 +78,7 @@ def describe_primary(
 ) -> tuple[Fact | None, list[Finding]]:
     """The primary, and the sizes of equal standing that lost. `early` is given where the invasive size counts."""
     own = [f for f in findings if f.kind in (Kind.TUMOUR, Kind.SIZE) and place.holds(f, anatomy.organ)]
-    tumours = [f for f in own if f.kind is Kind.TUMOUR and f.certainty not in _GONE and f.value != "spread"]
+    tumours = [f for f in own if f.kind is Kind.TUMOUR and f.certainty not in NEGATIVE and f.value != "spread"]
     sizes = [f for f in own if f.kind is Kind.SIZE]
     sizes = [f for f in sizes if not f.traits & {"several", "other"}] or [
         f for f in sizes if f.value == "invasive" or f.phase is Phase.RESECTION

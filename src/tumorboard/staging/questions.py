@@ -6,6 +6,7 @@ from dataclasses import replace
 from tumorboard.evidence import Claim, Finding, Kind, Status
 from tumorboard.staging.categories import Rules
 from tumorboard.staging.stage import Fact, Outcome, Question
+from tumorboard.staging.stated import Source
 from tumorboard.staging.tables import AXES
 
 _ASKS = {
@@ -19,9 +20,15 @@ _UNKNOWN = {"t": "How large is the tumour, and what does it invade?", "n": "Whic
 
 class Asker:
     def __init__(
-        self, rules: Rules, claims: dict[str, Claim[str]], primary: Fact | None, extent: Sequence[Fact]
+        self,
+        rules: Rules,
+        claims: dict[str, Claim[str]],
+        sources: dict[str, Source],
+        primary: Fact | None,
+        extent: Sequence[Fact],
     ) -> None:
         self.rules, self.claims, self.primary, self.extent = rules, claims, primary, extent
+        self.sources = sources
         self.certain = [fact for fact in extent if not fact.doubtful]
         self.values = {axis: claims[axis].value for axis in AXES}
         self.derived = {axis: met.category for axis, met in rules.highest(primary, self.certain).items()}
@@ -54,7 +61,7 @@ class Asker:
         )
         nodes = [fact for fact in self.certain if fact.kind is Kind.NODE]
         unplaced = axis == "n" and bool(nodes) and all(fact.site == self.rules.anatomy.any_station for fact in nodes)
-        unmeasured = (unmeasured or unplaced) and "stated" not in claim.why
+        unmeasured = (unmeasured or unplaced) and self.sources[axis] is Source.FINDINGS
         if unmeasured and claim.value and claim.status is Status.SHOWN:  # the findings set only a floor
             meanings = self.rules.edition.categories(axis)[self.rules.rank(claim.value) :]
         if len(meanings) > 1:
@@ -78,11 +85,11 @@ class Asker:
 
     def _moves(self, axis: str, category: str, primary: Fact | None) -> bool:
         value = self.values[axis]
-        if value != self.derived.get(axis) and self.claims[axis].why.startswith("stated"):
+        if value != self.derived.get(axis) and self.sources[axis] is Source.STATED:
             return False
         if value is None or value.endswith("X") or primary is not self.primary:
             return True
-        return self.rules.rank(category) > self.rules.rank(value) and "also stated" not in self.claims[axis].why
+        return self.rules.rank(category) > self.rules.rank(value) and self.sources[axis] is not Source.BOTH
 
     def _outcome(self, changed: dict[str, str]) -> Outcome:
         t, n, m = ({**self.values, **changed}[axis] for axis in AXES)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tumorboard.evidence import Authority, Claim, Finding, Kind, Method, Phase, Status
 from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.evidence.finding import NEGATIVE
 from tumorboard.staging.stage import Fact
-from tumorboard.staging.weighing import NEGATIVE
 
 _MOST_QUOTES = 3
 _CROSS_SECTIONAL = frozenset({"ct", "pet", "mri", "scan"})

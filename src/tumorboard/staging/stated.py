@@ -3,6 +3,8 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 from tumorboard.evidence import Authority, Claim, Finding, Kind, Phase, Quote, Status
 from tumorboard.staging.categories import Rules
@@ -10,6 +12,18 @@ from tumorboard.staging.stage import Conflict
 from tumorboard.staging.tables import AXES
 
 _A_PRINTED_LIST = 3  # different numbers for one category in one report: a table of definitions
+
+
+class Source(Enum):
+    FINDINGS = auto()
+    STATED = auto()
+    BOTH = auto()
+
+
+class Reconciled(NamedTuple):
+    claim: Claim[str]
+    source: Source
+    conflict: Conflict | None = None
 
 
 def stated_claims(findings: Sequence[Finding]) -> tuple[Claim[str], ...]:
@@ -29,33 +43,33 @@ def _claim(stated: Finding) -> Claim[str]:
     return Claim(stated.value, Status.SHOWN, f"stated in {stated.document}", stated.evidence, _prefix(stated))
 
 
-def reconcile(
-    axis: str, derived: Claim[str], findings: Sequence[Finding], rules: Rules, is_floor: bool
-) -> tuple[Claim[str], Conflict | None]:
+def reconcile(axis: str, derived: Claim[str], findings: Sequence[Finding], rules: Rules, is_floor: bool) -> Reconciled:
     """`is_floor`: the findings give only the least that the category can be, as nodes with no station do."""
     stated = _deciding(axis, findings, rules)
     if stated is None or stated.value is None:
-        return (
-            (_from_group(derived, findings), None)
-            if axis == "m"
-            else (derived, _other_edition(axis, derived, findings))
-        )
+        if axis == "m":
+            return Reconciled(_from_group(derived, findings), Source.FINDINGS)
+        return Reconciled(derived, Source.FINDINGS, _other_edition(axis, derived, findings))
     claim = replace(_claim(stated), prefix=_prefix(stated) or derived.prefix)
     if stated.value.endswith("X"):
-        unassessed = axis != "m" and derived.status is Status.PRESUMED
-        return replace(claim, status=Status.UNKNOWN) if unassessed else derived, None
+        if axis != "m" and derived.status is Status.PRESUMED:
+            return Reconciled(replace(claim, status=Status.UNKNOWN), Source.STATED)
+        return Reconciled(derived, Source.FINDINGS)
     if (
         derived.status is not Status.SHOWN
         or derived.value is None
         or (is_floor and rules.rank(stated.value) > rules.rank(derived.value))
     ):
-        return claim, None
+        return Reconciled(claim, Source.STATED)
     if derived.value.startswith(stated.value) or stated.value.startswith(derived.value):
         value = max(stated.value, derived.value, key=len)
         evidence = tuple(dict.fromkeys(derived.evidence + claim.evidence))
-        return replace(claim, value=value, why=f"{derived.why}; also {claim.why}", evidence=evidence), None
+        both = replace(claim, value=value, why=f"{derived.why}; also {claim.why}", evidence=evidence)
+        return Reconciled(both, Source.BOTH)
     conflict = Conflict(axis, f"{stated.value} is stated, but the findings give {derived.value}", (claim, derived))
-    return derived if _is_overruled(stated, derived, findings, axis) else claim, conflict
+    if _is_overruled(stated, derived, findings, axis):
+        return Reconciled(derived, Source.FINDINGS, conflict)
+    return Reconciled(claim, Source.STATED, conflict)
 
 
 def _other_edition(axis: str, derived: Claim[str], findings: Sequence[Finding]) -> Conflict | None:

@@ -9,9 +9,8 @@ from collections.abc import Sequence
 
 from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Side
 from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.evidence.finding import CALLED, NEGATIVE
 
-CALLED = (Certainty.DEFINITE, Certainty.PROBABLE)
-NEGATIVE = (Certainty.ABSENT, Certainty.BENIGN)
 _SAMPLE_HOLDS_FOR = datetime.timedelta(days=90)
 
 
