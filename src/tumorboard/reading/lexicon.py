@@ -43,6 +43,8 @@ class Entry:
     opens_word: bool
     closes_word: bool
     exactly: str | None
+    twin: "Entry | None" = None
+    """Another short form that the search spells in the same way: "LNs" and "ins"."""
 
 
 class WordFile(Knowledge):
@@ -79,14 +81,17 @@ def compile_lexicon(word_files: Iterable[Traversable], anatomy: Anatomy) -> Lexi
                 roles = {meaning.role for meaning in known}
                 meant = known + tuple(meaning for meaning in meant if meaning.role not in roles)
             meanings[form] = meant
-    by_form = {searchable(form): _entry(form, meant) for form, meant in meanings.items()}
+    by_form: dict[str, Entry] = {}
+    for form, meant in meanings.items():
+        spelt = searchable(form)
+        by_form[spelt] = _entry(form, meant, by_form.get(spelt))
     automaton = AhoCorasick(list(by_form), matchkind=MatchKind.LeftmostLongest)
     return Lexicon(anatomy, load_knowledge(WORDS / "layout.toml", Layout), automaton, tuple(by_form.values()), by_form)
 
 
-def _entry(form: str, meanings: tuple[Meaning, ...]) -> Entry:
+def _entry(form: str, meanings: tuple[Meaning, ...], twin: Entry | None) -> Entry:
     short = len(form) <= _SHORT and form.isascii() and form.isalnum()
-    return Entry(meanings, form[0] in _WORD_CHARACTERS, form[-1] in _WORD_CHARACTERS, form if short else None)
+    return Entry(meanings, form[0] in _WORD_CHARACTERS, form[-1] in _WORD_CHARACTERS, form if short else None, twin)
 
 
 def _read_word_file(file: Traversable, anatomy: Anatomy) -> Iterator[tuple[str, tuple[Meaning, ...]]]:

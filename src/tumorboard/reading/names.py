@@ -87,6 +87,8 @@ def _is_stated(parsed: Parsed, passage: Passage, mention: Mention) -> bool:
     if mention.mode in (Mode.UNASSERTED, Mode.DENIED) and "weak" in mention.traits:
         return False
     mentions = passage.sentence.mentions
+    if mention.concept == "TX" and passage.setting.genre is not Genre.PATHOLOGY:  # "PTX" is also a pneumothorax
+        return any(other.role is Role.STATED and other is not mention for other in mentions)
     if "digit" in mention.traits:  # kidney disease has stages too
         return any("cancer" in other.traits and abs(other.start - mention.start) < 40 for other in mentions)
     if "group" in mention.traits:

@@ -109,4 +109,5 @@ def _is_before_a_name(title: Mention, sentence: Sentence, text: str) -> bool:
     """ "Mr Oak" against "MR brain" and "brain MR shows"."""
     beside = (m for m in sentence.mentions if m.start == title.end + 1 or m.end + 1 == title.start)
     is_study = any(mention.role in (Role.SITE, Role.STUDY, Role.HEADING) for mention in beside)
-    return not is_study and text[title.end : title.end + 2].strip().isascii() and text[title.end : title.end + 1] == " "
+    in_english = text[max(0, title.start - 1) : title.end + 2].isascii()
+    return not is_study and in_english and text[title.end : title.end + 1] == " "

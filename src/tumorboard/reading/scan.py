@@ -48,7 +48,9 @@ def _read_terms(text: str, lexicon: Lexicon) -> list[Mention]:
             end = haystack.rfind(" ", start, end)
             if end < 0 or (entry := lexicon.by_form.get(haystack[start:end])) is None:
                 continue
-        if entry.exactly and text[start:end] != entry.exactly:
+        while entry and entry.exactly and text[start:end] != entry.exactly:
+            entry = entry.twin
+        if entry is None:
             continue
         for role, concept, traits in entry.meanings:
             mention = Mention(role, concept, traits, start, end)

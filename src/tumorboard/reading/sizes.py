@@ -14,6 +14,7 @@ _DISTANCE_AFTER = re.compile(
 _AFTER_ARTICLE = re.compile(r"\ban? (?:[a-z-]+,? ){0,3}$")
 _BOUND = re.compile(r"(?:[<>≤≥]=?|than|under|over|小于|大于|不足|超过) ?$")
 _LOWER_BOUND = re.compile(r"(?<!no )(?<!not )(?<!不)(?:[>≥]=?|(?:more|greater|larger) than|over|大于|超过) ?$")
+_REACHES = re.compile(r"reach(?:es|ing)? (?:about |up to )?")  # a size, and no structure
 _CHANGE = re.compile(r"to|至|到|→|>")
 _SIDE_BY_SIDE = re.compile(r"[ |]{1,3}")
 _ATTRIBUTIVE = frozenset({Role.SITE, Role.SIDE, Role.QUALITY, Role.MEASURE, Role.IGNORED, Role.HINT, Role.EFFECT})
@@ -61,6 +62,8 @@ def read_sizes(text: str, sentence: Sentence, newest_first: bool) -> dict[Mentio
                 (size if newest_first else last).sense = Sense.PRIOR
             if size.sense is not Sense.DISTANCE:
                 size.owner = _noun_after(text, mentions, index, noun) or noun
+                if index and _REACHES.fullmatch(text, mentions[index - 1].start, mention.start):
+                    mentions[index - 1].role = Role.IGNORED
             else:  # "2 cm from" relates the tumour to a place, as "abuts" does
                 mention.role, mention.concept = Role.RELATION, "touches"
             last, sense = size, Sense.PRIOR if sense is Sense.PRIOR else Sense.PRESENT

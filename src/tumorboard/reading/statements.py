@@ -108,7 +108,8 @@ def _head_of(phrase: Phrase, places: list[Place]) -> Mention | None:
     # "Tumour invades a hilar node" is about the node, and "infiltrating carcinoma" about the carcinoma.
     verb = heads[0]
     if noun.role is Role.NODE:
-        return noun if verb.concept == "invades" else verb
+        diseased = any("abnormal" in m.traits or m.concept == "abnormal" for m in phrase.mentions)
+        return noun if verb.concept == "invades" or diseased else verb
     in_organ = [place.family == "part" for place in places]
     located_by_it = verb.concept == "touches" and verb.start < noun.start and any(in_organ[:1])
     return noun if noun.role is Role.LESION and (located_by_it or all(in_organ)) else verb

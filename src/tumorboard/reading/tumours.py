@@ -76,6 +76,7 @@ def _traits(judged: Judged, measured: bool) -> frozenset[str]:
         "several": signals.several or "plural" in head.traits,
         "other": "other" in signals.traits and (stands_before or judged.certainty is Certainty.ABSENT),
         "separate": "separate" in signals.traits and _is_called_separate(judged),
+        "distinct": "intrapulmonary" in head.traits,
         "metastatic": signals.spread in (Mode.AFFIRMED, Mode.PROBABLE),
         "residual": "residual" in head.traits,
         "quiet": signals.quiet,

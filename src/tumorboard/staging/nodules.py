@@ -55,7 +55,7 @@ def _is_second_lesion(tumour: Finding, place: Location | None, primary: Fact | N
     if tumour.phase is Phase.RESECTION and tumour.certainty in CALLED and (tumour.count or 0) > 1:
         return True  # several foci, and nothing said of how they are related
     is_itself = primary is not None and tumour.size_mm is not None and abs(tumour.size_mm - (primary.size_mm or 0)) < 1
-    return "separate" in tumour.traits or (tumour.value == "spread" and not is_itself)
+    return bool(tumour.traits & {"separate", "distinct"}) or (tumour.value == "spread" and not is_itself)
 
 
 def _relation(group: list[Finding], place: Location | None, anatomy: Anatomy) -> str:
