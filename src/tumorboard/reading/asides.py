@@ -50,6 +50,8 @@ def leave_out_others(passage: Passage, before: Passage | None) -> None:
         passage.own = []
     if Role.SUBJECT not in passage.sentence.roles:
         return
+    if any("own_origin" in mention.traits and mention.asserted for mention in passage.sentence.mentions):
+        passage.own = []  # "carcinoma arising in a solar keratosis" began there
     kept: list[Phrase] = []
     about: str | None = None
     for phrase in passage.own:

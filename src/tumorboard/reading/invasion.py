@@ -81,10 +81,16 @@ def read_structures(judged: Judged) -> Iterator[Draft]:
         facets = place.site.facets
         if "structure" not in facets:
             continue
+        if certainty is Certainty.ABSENT and _is_a_margin(judged):
+            continue  # a clear chest wall margin says nothing against invasion of the chest wall
         if certainty is Certainty.ABSENT and statement.role is not Role.SPREAD and "station" not in facets:
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name, certainty=certainty)
         elif _holds_tumour(judged, place, tissue):
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name)
+
+
+def _is_a_margin(judged: Judged) -> bool:
+    return any(other.labelled and other.head and other.head.concept == "margin" for other in judged.passage.statements)
 
 
 def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
@@ -99,8 +105,15 @@ def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
             and not signals.clear
             and (len(statement.places) == 1 or "central" in place.site.facets)
         )
+    if tissue and statement.head is None and statement.labelled and _is_answered_yes(statement):
+        return True
     said_after = statement.head is None or statement.head.start > place.mention.start
     return tissue and said_after and signals.malignant is not None and len(statement.places) == 1
+
+
+def _is_answered_yes(statement: Statement) -> bool:
+    """A checklist's "Chest wall: yes"."""
+    return bool(statement.comments) and "yes" in statement.comments[0].traits
 
 
 def _ways_to_root(judged: Judged, effect: Mention) -> list[Mention]:

@@ -18,9 +18,10 @@ from tumorboard.reading.scope import apply_modes
 from tumorboard.reading.sentences import Sentence, split_sentences
 from tumorboard.reading.setting import Genre, SettingTracker, genre_of
 from tumorboard.reading.sizes import column_order, read_sizes
-from tumorboard.reading.statements import Statement, gather
+from tumorboard.reading.statements import Statement, gather, share_verdict
 
 _ASIDE = 16  # characters of a remark, such as "Part solid.", that do not change the subject
+_CLAUSES = 3  # that one verdict can reach back over
 _LONGEST_QUOTE = 300
 _SAYS_SOMETHING = NOUNS | {Role.SITE, Role.QUALITY, Role.SIZE, Role.RATIO, Role.RELATION, Role.EFFECT}
 
@@ -81,9 +82,20 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
             if passage.statements:
                 last = passage.statements[-1]
                 previous = last.about or last
+                share_verdict(last, _clauses_before(passages, text))
         elif sentence.end - sentence.start >= _ASIDE:
             previous = None
     return Parsed(document, repaired, genre, document.date or own_date(mentions), passages, profile_row)
+
+
+def _clauses_before(passages: list[Passage], text: str) -> list[Statement]:
+    """The statements that only semicolons part from the last passage."""
+    statements: list[Statement] = []
+    for before in reversed(passages[-_CLAUSES - 1 : -1]):
+        if not text.startswith(";", before.sentence.end):
+            break
+        statements += before.statements
+    return statements
 
 
 def _may_go_on(passage: Passage, previous: Statement | None) -> bool:

@@ -79,6 +79,8 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
             sets = _MODES[mention.concept]
             if "back" in mention.traits and mode is sets is Mode.DENIED and "verbal" in mentions[at - 1].traits:
                 mode = Mode.AFFIRMED  # "has not resolved"
+            elif sets is Mode.AFFIRMED and at and _is_denied_verb(mentions[at - 1], mention):
+                continue
             elif "near" in mention.traits:
                 _set([other for other in mentions[at + 1 : at + 3] if other.start <= mention.end + 2], sets)
             elif _faces_back(mentions, at):
@@ -88,6 +90,11 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
             elif _gives_way(mode, sets) or (mode is inherited and at == 0 and phrases[index].lead):
                 mode = sets
     return mode
+
+
+def _is_denied_verb(before: Mention, verb: Mention) -> bool:
+    """没有|发现, "never | confirmed": the verb does not undo the denial that it follows."""
+    return before.role is Role.MODAL and before.concept == "denied" and verb.start - before.end <= 1
 
 
 def _is_clear_of(mentions: list[Mention], at: int) -> bool:

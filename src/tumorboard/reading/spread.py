@@ -165,7 +165,7 @@ def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
         sampled = judged.sampled  # a specimen comes from somewhere: we missed where
         if general and (certainty is Certainty.ABSENT or (certainty in CALLED and not sampled)):
             draft = _draft(Kind.METASTASIS, judged, certainty)
-            draft.traits |= {"distant"} if signals.traits & {"distant", "widespread"} else set()
+            draft.traits |= {"distant"} if signals.traits & {"distant", "widespread", "anywhere"} else set()
             yield draft
     for place in organs if not fluid else ():
         if said := _organ_certainty(judged, place):

@@ -127,7 +127,8 @@ def _is_predicated(piece: Statement) -> bool:
 
 
 def _is_bare(piece: Statement) -> bool:
-    return piece.head is None and not _is_predicated(piece)
+    set_apart = piece.lead == "comma" and bool(piece.places) and piece.core[0].concept == "denied"
+    return piece.head is None and not set_apart and not _is_predicated(piece)
 
 
 def _only_measures(piece: Statement) -> bool:
@@ -353,6 +354,18 @@ def _comment(statements: list[Statement], subject: Statement, piece: Statement) 
         index -= 1
         if statements[index].role is not Role.RELATION and (reaches_all or not _has_verdict(statements[index])):
             statements[index].comments += verdict
+
+
+def share_verdict(last: Statement, earlier: list[Statement]) -> None:
+    """ "Liver nodules; an adrenal mass, all metastases": the verdict also covers the clauses before the semicolon."""
+    if not any(mention.concept == "all" for mention in last.comments):
+        return
+    verdict = [mention for mention in last.comments if mention.role is Role.SPREAD and mention.asserted]
+    for statement in earlier:
+        several = any(mention.concept == "several" or "plural" in mention.traits for mention in statement.words)
+        can_be_spread = statement.role in (Role.LESION, Role.NODE) and (several or not statement.is_part)
+        if can_be_spread and not _has_verdict(statement):
+            statement.comments += verdict
 
 
 def _in_long_list(statements: list[Statement], index: int) -> bool:

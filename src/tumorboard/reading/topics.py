@@ -122,6 +122,8 @@ class _Sections:
             return label.is_nodal and label.head is None and label.labelled and "other" not in traits
         if statement.role not in _VERDICTS or label.is_nodal or traits & {"distant", "primary", "invasive_part"}:
             return False
+        if any(mention.concept == "baseline" for mention in statement.core) and not label.labelled:
+            return False  # "metastatic disease at diagnosis" is not what today's scan shows
         if statement.head is None and "answer" in traits and (self.age > 1 or statement.lead != "start"):
             return False
         if label.is_part:

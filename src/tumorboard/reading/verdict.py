@@ -115,13 +115,18 @@ def _note_quality(signals: Signals, quality: Mention) -> None:
 def _note_quantity(signals: Signals, quantity: Mention, statement: Statement) -> None:
     if quantity.concept == "several":
         signals.several = True
-    elif quantity.values and signals.number is None:
+    elif quantity.values and signals.number is None and not _counts_time(quantity, statement):
         head = statement.head
         counts_head = head is not None and 0 <= head.start - quantity.end < 50 and quantity.values[0] < 30
         if quantity.concept != "digits" or (counts_head and "plural" in (head.traits if head else ())):
             signals.number = quantity.values[0]
         elif quantity.values[0] == 0:
             signals.number = 0
+
+
+def _counts_time(quantity: Mention, statement: Statement) -> bool:
+    """ "Two years ago"."""
+    return any(m.role is Role.TIME and 0 <= m.start - quantity.end <= 1 for m in statement.words)
 
 
 def _is_measured(statement: Statement) -> bool:

@@ -8,7 +8,7 @@ from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.staging.categories import Met, Rules
 from tumorboard.staging.episodes import Episode, split_episodes
 from tumorboard.staging.extent import find_extent
-from tumorboard.staging.flags import raise_flags
+from tumorboard.staging.flags import raise_flags, stated_later
 from tumorboard.staging.primary import Location, describe_primary, locate_primary
 from tumorboard.staging.questions import Asker
 from tumorboard.staging.silence import silent_m, silent_n, silent_t
@@ -28,7 +28,10 @@ def stage_findings(findings: Sequence[Finding], rules: Rules, derive_only: bool 
     if place is None or place.side is None or first.primary_removed:
         place = locate_primary(findings, rules.anatomy)
     stage = replace(_stage_episode(first, place, rules, derive_only), stated=stated_claims(findings))
-    return stage, _stage_episode(now, place, rules, derive_only) if now else None
+    if now is None:
+        return stage, None
+    current = _stage_episode(now, place, rules, derive_only)
+    return with_flags(stage, [] if derive_only else list(stated_later(findings, stage, current))), current
 
 
 def stage_before_surgery(findings: Sequence[Finding], rules: Rules, derive_only: bool = False) -> Stage | None:

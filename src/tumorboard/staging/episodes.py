@@ -64,6 +64,8 @@ def _now(earlier: list[Finding], later: list[Finding]) -> Episode:
     )
     local = _latest_round([f for f in later if f.kind in _LOCAL])
     if removed:  # only a lesion that is measured or called one is a local recurrence
+        first_sizes = {f.size_mm for f in earlier if f.kind is Kind.SIZE}
+        local = [f for f in local if f.size_mm not in first_sizes or (f.method is Method.IMAGING and _is_first_hand(f))]
         local = [
             f
             for f in local

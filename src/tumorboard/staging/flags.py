@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from tumorboard.evidence import Authority, Finding, Kind, Status
+from tumorboard.evidence import Authority, Finding, Kind, Phase, Status
 from tumorboard.staging.categories import Rules
 from tumorboard.staging.stage import Flag, Reason, Stage
+from tumorboard.staging.tables import AXES
 
 
 def raise_flags(stage: Stage, findings: Sequence[Finding], rules: Rules) -> Iterator[Flag]:
@@ -33,6 +34,20 @@ def raise_flags(stage: Stage, findings: Sequence[Finding], rules: Rules) -> Iter
             yield Flag(Reason.DAMAGE, "the stage was read from a table whose layout is lost", finding.evidence)
         elif finding.kind is Kind.UNREAD:
             yield Flag(Reason.UNREAD, "this seems to speak of spread, and was not understood", finding.evidence)
+
+
+def stated_later(findings: Sequence[Finding], stage: Stage, current: Stage) -> Iterator[Flag]:
+    """After treatment a bare TNM may mean the first stage or the present one. It should agree with one of them."""
+    later = (f for f in findings if f.kind is Kind.STATED and f.phase is Phase.AFTER_TREATMENT and f.counts)
+    for stated in {f.value: f for f in later if f.site in AXES and "whole" in f.traits}.values():
+        first, now = (getattr(each, stated.site or "").value or "" for each in (stage, current))
+        said = stated.value or ""
+        if (
+            first
+            and said[-1] != "X"
+            and not any(v and (v.startswith(said) or said.startswith(v)) for v in (first, now))
+        ):
+            yield Flag(Reason.CONFLICT, f"{said} is stated, but the findings give {first}", stated.evidence)
 
 
 def _choices(stage: Stage, rules: Rules) -> Iterator[Flag]:
