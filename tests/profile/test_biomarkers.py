@@ -62,6 +62,8 @@ NONE_FOUND = [
     "Negative for EGFR, ALK, ROS1, BRAF V600E, MET exon 14 skipping and RET.",
     "No EGFR mutation, ALK fusion, or ROS1 fusion was detected.",
     "EGFR: no mutation detected. ALK: no rearrangement identified.",
+    "EGFR, ALK: no abnormality detected.",
+    "Panel arranged by her son: no EGFR or ALK alteration.",
     "EGFR mutation: Not detected\nALK rearrangement: Not detected",
     "EGFR negative (exon 19 deletion, L858R). ALK negative.",
     "EGFR, ALK, ROS1, BRAF V600E, KRAS G12C: all negative.",

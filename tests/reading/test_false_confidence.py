@@ -82,3 +82,45 @@ def test_spread_is_counted_or_questioned(text, expected):
 )
 def test_a_supposed_or_denied_stage_is_not_a_stated_one(text, expected):
     expect(expected, MASS + text)
+
+
+@rows(
+    {
+        "Avid 4R and subcarinal LNs, reaching 18 mm.": "N2",
+        "The mass is contiguous with bulky right hilar lymphadenopathy.": "N1",
+        "Neck: nodes without uptake. Chest: hypermetabolic node at 4R.": "N2",
+        "An avid 19 mm left adrenal metastasis, new from a CT three years ago.": "M1b",
+        "No ptx.": "!stated:TX",
+        "头颅磁共振和骨扫描都没有发现转移。": "M0",
+        "肝内多发结节；右肾上腺肿物3cm，均考虑转移。": "M1c",
+        "肝内多发结节；右肾上腺肿物3cm，考虑转移。": "M1b",
+        "纵隔多站受累。": "T1c N2",
+        "乙肝表面抗原阳性。": "M0",
+    }
+)
+def test_each_word_goes_to_the_thing_that_it_is_about(text, expected):
+    expect(expected, MASS + text)
+
+
+def test_a_ticked_structure_is_invaded_although_its_margin_is_clear():
+    report = (
+        "Pathology. Left lower lobectomy. Squamous cell carcinoma, 3.8 cm.\n"
+        "Chest wall ...... yes\nMargins: bronchial and chest wall all clear"
+    )
+    expect("pT3", report)
+
+
+def test_a_negative_sample_of_this_node_clears_it():
+    expect("N0", MASS + "Avid subcarinal node, 14 mm. EBUS of this node: granulomas, negative for malignancy.")
+
+
+def test_an_examination_does_not_clear_nodes_in_the_chest():
+    clinic = "[2025-04-20] Dear Doctor, she was seen in clinic. ECOG 0. Peripheral nodes not palpable."
+    expect("N2", f"[2025-03-01] {MASS}Enlarged subcarinal node.", clinic)
+
+
+def test_a_retold_size_is_no_local_recurrence():
+    resection = "[2022-03-01] Pathology. Left lower lobectomy: adenocarcinoma, 52 mm. Margins clear. Nodes 0/9."
+    relapse = "[2024-02-01] CT chest and abdomen. Recurrence: new liver metastases. No lung lesion."
+    letter = "[2024-02-09] Dear Doctor, she has relapsed. Adenocarcinoma of the left lower lobe, 52 mm, lobectomy 2022."
+    expect("pT3 current !now:T3", resection, relapse, letter)

@@ -87,7 +87,7 @@ def _now(earlier: list[Finding], later: list[Finding]) -> Episode:
         f
         for f in distant
         if (_is_first_hand(f) and f.date)
-        or (f.phase is Phase.AFTER_TREATMENT and _is_first_hand(f))
+        or (f.phase is Phase.AFTER_TREATMENT and (_is_first_hand(f) or f.method is Method.TISSUE))
         or f.site not in denied_now
     ]
     rest = _latest_round([f for f in later if f.kind not in _EXTENT and f.kind is not Kind.STUDY])

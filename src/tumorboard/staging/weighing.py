@@ -7,7 +7,7 @@ its own description. A word such as "cyst" explains a lesion that nobody called 
 import datetime
 from collections.abc import Sequence
 
-from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Side
+from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Phase, Side
 from tumorboard.evidence.anatomy import Anatomy
 from tumorboard.evidence.finding import CALLED, NEGATIVE
 
@@ -22,11 +22,20 @@ def standing(findings: Sequence[Finding], anatomy: Anatomy) -> list[Finding]:
     sited_sample = any(f.method is Method.TISSUE and f.site != anatomy.any_station for f in findings)
     if sited_sample:  # "the lymph node is benign" then speaks of one of those, not of all
         denials = [f for f in denials if f.method is not Method.TISSUE or f.site != anatomy.any_station]
+    # "Nodes without uptake", in a report that names avid nodes, speaks of the rest. So does an examining hand.
+    naming = {f.document for f in claims if f.counts and f.site != anatomy.any_station}
+    denials = [f for f in denials if not (naming and _is_of_the_rest(f, naming, anatomy))]
     verdicts: dict[tuple[object, ...], bool] = {}
     for claim in claims:
         if _key(claim) not in verdicts:
             verdicts[_key(claim)] = any(_overrules(denial, claim, proven, anatomy) for denial in denials)
     return [claim for claim in claims if not verdicts[_key(claim)]]
+
+
+def _is_of_the_rest(denial: Finding, naming: set[str | None], anatomy: Anatomy) -> bool:
+    if denial.site != anatomy.any_station or denial.certainty is not Certainty.ABSENT:
+        return False
+    return denial.method is Method.CLINICAL or (denial.document in naming and denial.authority <= Authority.BODY)
 
 
 def _key(f: Finding) -> tuple[object, ...]:
@@ -48,7 +57,8 @@ def _overrules(denial: Finding, claim: Finding, proven: list[Finding], anatomy: 
         return _sample_overrules(denial, claim, covers, proven, anatomy)
     if not covers or "other" in denial.traits:
         return False
-    if claim.method is Method.TISSUE and claim.counts and not _is_later(denial, claim, by=_SAMPLE_HOLDS_FOR):
+    treated_since = denial.phase is Phase.AFTER_TREATMENT and _is_later(denial, claim, by=_SAMPLE_HOLDS_FOR)
+    if claim.method is Method.TISSUE and claim.counts and not treated_since:
         return denial.method is Method.TISSUE and _is_better_reading(denial, claim)
     return _study_overrules(denial, claim)
 

@@ -285,10 +285,15 @@ def _refusals(note: Note, course: _Course, courses: list[_Course]) -> Iterator[D
             yield note.draft(
                 Kind.TREATMENT, term, None, _name(term), Certainty.ABSENT, frozenset({kind, course.stance, *intent})
             )
-        elif "extensive" not in term.traits and not _has_lesser_operation(courses):
+        elif "extensive" not in term.traits and (_declines_any(course, term) or not _has_lesser_operation(courses)):
             yield note.draft(
                 Kind.DETAIL, term, "operability", "declined" if course.stance == "declined" else "inoperable"
             )
+
+
+def _declines_any(course: _Course, operation: Mention) -> bool:
+    """A patient who declines "surgery" declines the lesser operation too."""
+    return course.stance == "declined" and "vague" in operation.traits
 
 
 def _has_lesser_operation(courses: list[_Course]) -> bool:
