@@ -124,3 +124,17 @@ def test_a_retold_size_is_no_local_recurrence():
     relapse = "[2024-02-01] CT chest and abdomen. Recurrence: new liver metastases. No lung lesion."
     letter = "[2024-02-09] Dear Doctor, she has relapsed. Adenocarcinoma of the left lower lobe, 52 mm, lobectomy 2022."
     expect("pT3 current !now:T3", resection, relapse, letter)
+
+
+@rows(
+    {
+        "The left upper lobe mass has grown to 6.1 cm, from 2 cm.": "T3",
+        "The left upper lobe tumour lies within the fibrosis and measures 3.5 cm.": "T2a",
+        "A 24 mm mass in left S3. Avid nodes on both sides of the trachea.": "T1c N3",
+        "A 24 mm left upper lobe mass. Coronary calcium in the LAD and RCA.": "N0",
+        "A 24 mm left upper lobe mass. Marked calcium, LAD and RCA.": "N0",
+        "左肺上叶肿块2.4cm。肌无力，考虑副肿瘤性。": "T1c",
+    }
+)
+def test_a_size_or_a_word_is_not_taken_for_its_neighbours(text, expected):
+    expect(expected, "CT chest. " + text)

@@ -103,12 +103,18 @@ def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
         return (
             statement.role is Role.LESION
             and not signals.clear
-            and (len(statement.places) == 1 or "central" in place.site.facets)
+            and (len(statement.places) == 1 or "central" in place.site.facets or _is_biopsied(judged, place))
         )
     if tissue and statement.head is None and statement.labelled and _is_answered_yes(statement):
         return True
     said_after = statement.head is None or statement.head.start > place.mention.start
     return tissue and said_after and signals.malignant is not None and len(statement.places) == 1
+
+
+def _is_biopsied(judged: Judged, place: Place) -> bool:
+    """ "Biopsies from the carina show carcinoma"."""
+    needles = (mention for mention in judged.statement.core if mention.concept == "needle")
+    return "cancer" in judged.signals.traits and any(0 < place.mention.start - m.end <= 12 for m in needles)
 
 
 def _is_answered_yes(statement: Statement) -> bool:

@@ -54,7 +54,7 @@ def parse(document: Document, lexicon: Lexicon) -> Parsed:
     repaired = repair(document.text, lexicon)
     text = repaired.text
     mentions, profile_row = divide(scan(repaired, lexicon), text, lexicon)
-    genre = genre_of(document.kind, mentions)
+    genre = genre_of(document, mentions)
     tracker = SettingTracker(genre)
     passages: list[Passage] = []
     previous: Statement | None = None

@@ -69,12 +69,8 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
             outside, mode = (mode, mode) if mention.concept == "open" else (outside, outside)
         elif mention.role is not Role.MODAL:
             mention.mode = mode if mention.mode is Mode.AFFIRMED else mention.mode
-            if mention.concept == "clear" and mode is not Mode.UNASSERTED and _is_clear_of(mentions, at):
-                mode = Mode.AFFIRMED if at and "verbal" in mentions[at - 1].traits else Mode.DENIED  # "not free of"
-            elif mention.concept == "clear" and "answer" in mention.traits and mode is Mode.AFFIRMED:
-                _set(
-                    [other for other in mentions[:at] if other.role is not Role.SITE and _is_claim(other)], Mode.DENIED
-                )
+            if mention.concept == "clear":
+                mode = _govern_by_clear(mentions, at, mode)
         elif mention.concept in _MODES:
             sets = _MODES[mention.concept]
             if "back" in mention.traits and mode is sets is Mode.DENIED and "verbal" in mentions[at - 1].traits:
@@ -89,6 +85,15 @@ def _govern(phrases: list[Phrase], index: int, mode: Mode) -> Mode:
                 mode = Mode.AFFIRMED if mentions[at - 1].end + 1 >= mention.start else mode  # "not free of"
             elif _gives_way(mode, sets) or (mode is inherited and at == 0 and phrases[index].lead):
                 mode = sets
+    return mode
+
+
+def _govern_by_clear(mentions: list[Mention], at: int, mode: Mode) -> Mode:
+    """A word such as "negative" is a cue as well as a quality."""
+    if mode is not Mode.UNASSERTED and _is_clear_of(mentions, at):
+        return Mode.AFFIRMED if at and "verbal" in mentions[at - 1].traits else Mode.DENIED  # "not free of"
+    if "answer" in mentions[at].traits and mode is Mode.AFFIRMED:
+        _set([other for other in mentions[:at] if other.role is not Role.SITE and _is_claim(other)], Mode.DENIED)
     return mode
 
 

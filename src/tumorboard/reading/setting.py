@@ -1,9 +1,10 @@
 """Where a sentence stands: in what kind of document, under what heading, about whom, and when."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from tumorboard.evidence import Authority, Method
+from tumorboard.evidence import Authority, Document, Method
 from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.sentences import Sentence
 
@@ -14,6 +15,10 @@ class Genre(StrEnum):
     NOTE = "note"
 
 
+_IN_A_NAME = {
+    Genre.IMAGING: re.compile(r"(?<![a-z])(?:ct|pet|petct|mri)(?![a-z])|影像"),
+    Genre.PATHOLOGY: re.compile(r"(?<![a-z])(?:pathology|histology|cytology)|病理"),
+}
 _METHODS = {Genre.IMAGING: Method.IMAGING, Genre.PATHOLOGY: Method.TISSUE, Genre.NOTE: Method.CLINICAL}
 _KINDS = {
     Genre.IMAGING: ("imag", "radiol", "ct", "pet", "mr", "x-ray", "xray"),
@@ -52,12 +57,14 @@ class Setting:
         return self.section in ("gross", "specimens")
 
 
-def genre_of(kind: str | None, mentions: list[Mention]) -> Genre:
+def genre_of(document: Document, mentions: list[Mention]) -> Genre:
     """By the document's own kind, else by the vote of its words. An early word is likely the title, and weighs more."""
     for genre, names in _KINDS.items():
-        if kind and kind.lower().startswith(names):
+        if document.kind and document.kind.lower().startswith(names):
             return genre
     votes = dict.fromkeys((Genre.NOTE, Genre.IMAGING, Genre.PATHOLOGY), 0.0)
+    for genre, named in _IN_A_NAME.items():
+        votes[genre] += 4 if named.search(document.name.lower()) else 0
     for mention in mentions:
         if mention.role is Role.HEADING and mention.concept in ("gross", "frozen") and "firm" in mention.traits:
             votes[Genre.PATHOLOGY] += 10

@@ -104,7 +104,7 @@ def _is_change(text: str, last: Size, cue: Mention) -> bool:
 
 def _grew_from(text: str, mentions: list[Mention], index: int) -> bool:
     """ "Now 3 cm from 2 cm" gives no distance."""
-    after = mentions[index + 1 : index + 3]
+    after = [mention for mention in mentions[index + 1 : index + 4] if mention.concept != "comma"][:2]
     return (
         len(after) == 2
         and after[1].role in (Role.SIZE, Role.QUANTITY)
@@ -122,7 +122,8 @@ def _hangs_on(mentions: list[Mention], index: int) -> bool:
             continue
         if before.role is Role.SEPARATOR:
             return before.concept == "with" and mention.role is Role.BENIGN
-        return before.role is Role.RELATION or before.concept in ("from", "denied")
+        lies_in = before.concept == "in" and mention.role is Role.BENIGN
+        return lies_in or before.role is Role.RELATION or before.concept in ("from", "denied")
     return False
 
 

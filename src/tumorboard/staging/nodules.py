@@ -36,7 +36,7 @@ def find_nodules(
                 continue
             relation = _vague_relation(group, groups, relations, anatomy)
         fact = fact_of(spread or suspect, label_of(group[0].site, group[0].side, anatomy), doubtful)
-        yield replace(fact, relation=relation)
+        yield replace(fact, relation=relation, count=max(f.count or 0 for f in group) or None)
 
 
 def _is_suspect(tumour: Finding) -> bool:

@@ -35,7 +35,7 @@ def about_the_patient(row: list[Mention]) -> list[Mention]:
 
 def _is_companion(row: list[Mention], index: int) -> bool:
     """ "Seen with her son" and "his wife says" tell nothing of the relative."""
-    near = [m for m in row[max(0, index - 3) : index + 3] if -14 <= m.start - row[index].start <= 24]
+    near = [m for m in row[max(0, index - 3) : index + 3] if -18 <= m.start - row[index].start <= 24]
     return any(m.concept == "company" or (m.concept == "with" and m.start < row[index].start) for m in near)
 
 
