@@ -129,7 +129,7 @@ def test_a_retold_size_is_no_local_recurrence():
 @rows(
     {
         "The left upper lobe mass has grown to 6.1 cm, from 2 cm.": "T3",
-        "The left upper lobe tumour lies within the fibrosis and measures 3.5 cm.": "T2a",
+        "The left upper lobe tumour has grown within the fibrosis and measures 3.5 cm.": "T2a",
         "A 24 mm mass in left S3. Avid nodes on both sides of the trachea.": "T1c N3",
         "A 24 mm left upper lobe mass. Coronary calcium in the LAD and RCA.": "N0",
         "A 24 mm left upper lobe mass. Marked calcium, LAD and RCA.": "N0",

@@ -13,6 +13,9 @@ from tumorboard.reading.stated import group_beside, read_stated, read_tabulated
 
 _LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz")
 _DIGITS = frozenset("0123456789")
+_PAGE_NUMBER = re.compile(r"page[ :.]{0,3}\d{1,3}(?: ?(?:of|/) ?\d{1,3})?")  # "page 3 of 4" counts no nodes
+_CITED_PAGES = re.compile(r": ?\d{2,5}-\d")
+_WORD = re.compile(r"[a-z]{4}")
 _OUT_OF = re.compile(r" ?(?:\(\d{1,2}\) )?(?:out )?of (?:the )?")
 _LIST_GAP = re.compile(r"[ ,，]{0,2}(?:[,，、/&+]|and|or|及|和) ?")
 _ENDS_ITEM = re.compile(r" ?(?:[,，、/&+:;)|。]|\.(?!\d)|$|-|and\b|or\b|及|和|淋巴|均)")
@@ -25,6 +28,7 @@ def scan(repaired: Repaired, lexicon: Lexicon) -> list[Mention]:
     mentions = [*read_stated(text), *read_tabulated(text)]
     mentions += _read_terms(text, lexicon)
     mentions += read_numbers(text, lexicon.anatomy)
+    mentions += [Mention(Role.IGNORED, "page", NO_TRAITS, *found.span()) for found in _PAGE_NUMBER.finditer(text)]
     mentions += [Mention(Role.SEPARATOR, "line", NO_TRAITS, at, at) for at in repaired.breaks]
     mentions.sort(key=attrgetter("start"))
     return _join_numbers(text, _without_overlaps(mentions), lexicon.anatomy)
@@ -83,7 +87,8 @@ def _with_its_number(text: str, word: Mention, anatomy: Anatomy) -> list[Mention
 def _punctuation(padded: str, mark: Mention) -> tuple[Mention, ...]:
     before, own, after = padded[mark.start - 1], padded[mark.start], padded[mark.end]
     if own == ".":
-        return (mark,) if after in " )\"'" or is_chinese(after) else ()
+        run_together = padded[max(0, mark.start - 4) : mark.start].isalpha() and _WORD.match(padded, mark.end)
+        return (mark,) if after in " )\"'" or is_chinese(after) or run_together else ()
     if own == "," and (is_chinese(before) or is_chinese(after)):
         mark.concept = "pause"
     elif own == ":" and before in _DIGITS and after in _DIGITS:
@@ -177,4 +182,6 @@ def _is_listed_station(text: str, number: Mention, before: list[Mention], after:
 def _heads_a_row(text: str, number: Mention, before: list[Mention]) -> bool:
     """The subcarinal station has no side, so in a table of stations it is a bare "7"."""
     opens = not before or before[-1].role is Role.SEPARATOR or before[-1].concept in ("open", "close")
+    if _CITED_PAGES.match(text, number.end):
+        return False
     return opens and text[number.end : number.end + 2].lstrip()[:1] in ("|", ":", ",", "(")

@@ -18,6 +18,7 @@ _MODES = {
     "unasserted": Mode.UNASSERTED,
 }
 _NEW_SUBJECT = re.compile(r"and (?:the|an?|his|her) (?:[a-z-]+ ){1,5}(?:is|has|was) ")
+_A_MISREAD_FOR = range(5, 7)  # characters: "negative tDR tumour"
 _STRONG = (Mode.DENIED, Mode.UNASSERTED)
 _CARRY_A_CUE = frozenset({"or", "list", "and", "comma"})
 _STRUCTURE = frozenset({Role.MODAL, Role.LINK, Role.HINT, Role.IGNORED, Role.HEADING, Role.DATE})
@@ -105,6 +106,8 @@ def _is_denied_verb(before: Mention, verb: Mention) -> bool:
 def _is_clear_of(mentions: list[Mention], at: int) -> bool:
     """ "Negative for", "free of": a word for clear, then a preposition, then what it is clear of."""
     link, *rest = mentions[at + 1 : at + 6] or [mentions[at]]
+    if _is_claim(link) and "answer" in mentions[at].traits and link.start - mentions[at].end in _A_MISREAD_FOR:
+        return True
     return link.concept in ("in", "from") and link.start <= mentions[at].end + 1 and any(map(_is_claim, rest[:3]))
 
 

@@ -127,4 +127,6 @@ class Specimens:
         # A bare "tumour", or one with a size, is the primary again.
         named = "cancer" in signals.traits or any(mention.concept == "affirmed" for mention in statement.core)
         measured = any(mention.role is Role.SIZE for mention in statement.words)
+        if "invasive" in signals.traits:
+            return False  # a word for the primary
         return named and not measured and bool(label.places) and (label.labelled or self.age <= 1)

@@ -124,6 +124,8 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
             return Certainty.ABSENT
         if certainty not in NEGATIVE:
             return Certainty.DEFINITE
+        if head and any(m.role is Role.BENIGN and 0 < ratio.start - m.end <= 2 for m in judged.statement.words):
+            return certainty  # "granuloma (1/8)" counts the granulomas
         if ratio.values[0] == ratio.values[-1]:
             return certainty  # "three of three are negative"
         leads = head is not None and head.role is Role.NODE and ratio.start < head.start
