@@ -5,6 +5,7 @@ Line ends and full stops are weighed without regard to case, so that a report in
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -16,6 +17,8 @@ _SPELT_OUT = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl",
 )
 _GAP = re.compile(r"[.\s](?:\s+|(?<![. ]))")  # any white space but a lone space, with the full stop before it
 _GAP_OR_ODDITY = re.compile(rf"{_GAP.pattern}|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])|[{''.join(_SPELT_OUT)}]")
+# "LungTumor size: 3 cmGrade:" is the one place where case counts. Once may be a name; twice is a form.
+_LOST_LINE_END = re.compile(r"(?=[A-Z][a-z]{3,12}(?: {1,2}[a-z]{1,12}){0,3} ?:)(?<=[a-z]{2})")
 _LINE_END = re.compile(r"[\n\r\f\v\u2028\u2029\x85]")
 _WORD = re.compile(r"[a-z]{0,20}")
 _NEW_ITEM = re.compile(r"[-*•·●▪■>#]+ |\(?[a-z0-9]{1,2}[.)、]\D|[\[①-⑳]|[^\W\d][^\n.:;,，。()]{0,45}:")
@@ -52,10 +55,13 @@ def repair(original: str, lexicon: Lexicon) -> Repaired:
     breaks: list[int] = []
     shifted_at, shifts = [0], [0]
     copied = length = 0
-    for gap in (_GAP if text.isascii() else _GAP_OR_ODDITY).finditer(text):
+    for gap in _gaps(original, text):
         start, end = gap.span()
         found = gap[0]
-        if found[0] == "." and not page.is_false_stop(start, end):
+        if not found:
+            filler = " "
+            breaks.append(length + start - copied)
+        elif found[0] == "." and not page.is_false_stop(start, end):
             if found == ". ":
                 continue
             filler = ". "
@@ -79,6 +85,12 @@ def repair(original: str, lexicon: Lexicon) -> Repaired:
             shifts.append(end - length)
     pieces.append(text[copied:])
     return Repaired("".join(pieces), breaks, shifted_at, shifts)
+
+
+def _gaps(original: str, text: str) -> Iterable[re.Match[str]]:
+    gaps = (_GAP if text.isascii() else _GAP_OR_ODDITY).finditer(text)
+    lost = list(_LOST_LINE_END.finditer(original))
+    return sorted([*gaps, *lost], key=re.Match.span) if len(lost) > 1 else gaps
 
 
 class _Page:

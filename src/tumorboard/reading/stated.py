@@ -14,10 +14,11 @@ _T = re.compile(
 )
 _N = re.compile(rf"{_GAP}{_PREFIX}n([ -]?)([0-3liox](?:[ab](?![abd-lnoq-z]))?){_SUFFIX}")
 _M = re.compile(rf"{_GAP}{_PREFIX}m( ?)([1li] ?c[12]|[01liox](?:[abc](?![a-z]))?)")
-_START = re.compile(r"(?<![a-z0-9])(?:y ?[pc]|r[pc]|[ycpra]|tnm[pc]?)?(?:t ?[0-4lixo]|[nm][0-3lixo])")
+_START = re.compile(r"(?<![a-z0-9])(?:y ?[pc]|r[pc]|[ycpra]|tnm[pc]?)?(?:t ?[0-4lixo]|[nm][0-3lixo]|(?<=p)n [0-3x])")
 _WORD_FOLLOWS = re.compile(r" (?!stage|p[a-z]{2}\b|[a-z]\d)[a-z]{3}")
 _GROUP = re.compile(r"[ :]{0,3}(?:group(?:ing)?[ :]{0,3})?(iv|[il]{1,3}|[0-4])(?: ?([abc])([123])?)?(?![a-z0-9/]|\.\d)")
 _GROUP_BEFORE = re.compile(r"(?<![a-z])(iv|i{1,3}|[ⅰⅱⅲⅳ])([abc])?([123])? ?$")
+_SPACED_PAIR = re.compile(r"pt [1-4][abc]?,[ ,a-z0-9]{0,25}?(pn [0-3x])")
 _COLUMNS = re.compile(r"\(n\)[. ]{1,2}\(m\)")
 _FIELD = re.compile(r"\b([cp]?)([tnm]) (?:stage|category) ?[:=] ?([0-4x][abc]?)\b")
 _ROW = re.compile(
@@ -87,13 +88,20 @@ def _sequence(text: str, position: int) -> list[tuple[str, re.Match[str]]]:
             position = category.end()
     while found and not _ends_well(text, found):
         found.pop()
-    return found if _is_no_word(found) else []
+    return found if _is_no_word(found) or _is_spaced_pair(text, found) else []
+
+
+def _is_spaced_pair(text: str, found: list[tuple[str, re.Match[str]]]) -> bool:
+    """ "pT 2" alone may be a patient's number, but not in "pT 2, pV 1, pN 0"."""
+    start = found[0][1].start() if found else 0
+    pair = _SPACED_PAIR.search(text, max(0, start - 40), start + 45) if found else None
+    return pair is not None and start in (pair.start(), pair.start(1))
 
 
 def _ends_well(text: str, found: list[tuple[str, re.Match[str]]]) -> bool:
     axis, last = found[-1]
     following = text[last.end() : last.end() + 1]
-    if following.isascii() and following.isalnum():
+    if following.isascii() and following.isalnum() and not text.startswith("pl", last.end()):
         return False
     is_the_word_no = axis == "n" and last[3] == "o" and not last[1] and text[last.start(2) - 2] == " "
     return not (is_the_word_no and _WORD_FOLLOWS.match(text, last.end()))
