@@ -25,3 +25,14 @@ def test_damage_invents_no_node_and_hides_no_stage(text, expected):
 def test_a_form_that_has_lost_its_line_ends_is_read_field_by_field():
     form = "Pathology. Specimen: LobectomyTumor site: LungTumor size: 4.5 x 3 cmHistologic type: Adenocarcinoma"
     expect("T2b type:adenocarcinoma", form)
+
+
+@rows(
+    {
+        "Tumor focality: Separate tumor nodules in same lobe": "T3",
+        "Tumor focality: Separate tumor nodules in a different lobe": "T4",
+        "Tumor focality: Single focus": "T1c",
+    }
+)
+def test_a_checklist_names_separate_nodules_under_focality(text, expected):
+    expect(expected, LOBE + text)

@@ -276,7 +276,7 @@ def _is_comment(piece: Statement, subject: Statement, same_sentence: bool) -> bo
         return subject.is_nodal and head.concept == "invades"
     if head.role is Role.THING:
         return head.concept == "specimen" and (subject.is_nodal or (subject.head is None and piece.lead != "pause"))
-    if head.role is Role.FLUID:
+    if head.role is Role.FLUID or (subject.role is Role.THING and "intrapulmonary" in head.traits):
         return False
     return _is_verdict(piece, subject)
 

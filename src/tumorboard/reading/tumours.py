@@ -10,7 +10,7 @@ from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.places import Place
 from tumorboard.reading.sizes import Sense, Size
 
-_KEPT_TRAITS = frozenset({"mass", "ground_glass", "part_solid", "lymphangitic", "same_part", "uptake"})
+_KEPT_TRAITS = frozenset({"mass", "ground_glass", "part_solid", "lymphangitic", "same_part", "other_part", "uptake"})
 _LARGEST_MM = 250
 
 

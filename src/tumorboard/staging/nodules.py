@@ -60,6 +60,8 @@ def _is_second_lesion(tumour: Finding, place: Location | None, primary: Fact | N
 
 def _relation(group: list[Finding], place: Location | None, anatomy: Anatomy) -> str:
     first = group[0]
+    if any("other_part" in f.traits and f.counts for f in group) and (not place or first.side in (None, place.side)):
+        return "same"
     if place and place.part is None and any("same_part" in f.traits for f in group):
         return "same_part"
     if place is None or place.side is None:
@@ -77,6 +79,8 @@ def _relation(group: list[Finding], place: Location | None, anatomy: Anatomy) ->
 
 def _vague_relation(group: list[Finding], groups: list[list[Finding]], relations: list[str], anatomy: Anatomy) -> str:
     """ "Intrapulmonary metastases", with no lobe: where the described nodules are, else throughout the lung."""
+    if any("other_part" in f.traits and f.counts for f in group):
+        return "same"
     if any(f.traits & {"separate"} for f in group) and not any("bilateral" in f.traits for f in group):
         return "same_part"
     seen = [relation for other, relation in zip(groups, relations, strict=True) if other is not group]
