@@ -138,3 +138,14 @@ def test_a_retold_size_is_no_local_recurrence():
 )
 def test_a_size_or_a_word_is_not_taken_for_its_neighbours(text, expected):
     expect(expected, "CT chest. " + text)
+
+
+@rows(
+    {
+        "There is distant metastasis.": "M1 could:IVA could:IVB review",
+        "She has multiple metastatic lung adenocarcinoma.": "M1",
+        "Liver metastases. Treatment is based on EGFR status without small cell transformation.": "M1c",
+    }
+)
+def test_spread_is_as_fine_as_the_words_for_it(text, expected):
+    expect(expected, MASS + text)

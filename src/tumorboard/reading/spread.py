@@ -162,12 +162,14 @@ def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
     fluid = next((s.head for s in (judged.label, statement) if s and s.role is Role.FLUID), None)
     if fluid:
         yield from _read_effusions(judged, fluid, organs, anatomy)
-    elif not judged.places and statement.role is not Role.NODE and not judged.nodal:
+    elif (not judged.places or _is_metastatic_disease(judged)) and statement.role is not Role.NODE and not judged.nodal:
         general = signals.spread is not None or "distant" in signals.traits or "anywhere" in signals.traits
         sampled = judged.sampled  # a specimen comes from somewhere: we missed where
         if general and (certainty is Certainty.ABSENT or (certainty in CALLED and not sampled)):
             draft = _draft(Kind.METASTASIS, judged, certainty)
-            draft.traits |= {"distant"} if signals.traits & {"distant", "widespread", "anywhere"} else set()
+            disseminated = signals.several and "organ" in signals.traits  # "multiple metastatic lung cancer"
+            if disseminated or signals.traits & {"distant", "widespread", "anywhere"}:
+                draft.traits |= {"distant"}
             yield draft
     for place in organs if not fluid else ():
         if said := _organ_certainty(judged, place):
@@ -181,6 +183,12 @@ def read_metastases(judged: Judged, anatomy: Anatomy) -> Iterator[Draft]:
                 draft.traits |= {"or_direct"}
             _count_lesions(draft, judged, place)
             yield draft
+
+
+def _is_metastatic_disease(judged: Judged) -> bool:
+    """ "Metastatic lung cancer" has spread somewhere, whatever lobe its sentence borrows."""
+    named = judged.signals.spread is not None and "organ" in judged.signals.traits and not judged.statement.places
+    return named and all(place.family == "part" for place in judged.places)
 
 
 def _organ_certainty(judged: Judged, place: Place) -> Certainty | None:

@@ -83,6 +83,8 @@ def gather(
         else:
             _settle_list(statements, bare, piece)
             subject = _subject(statements, piece) or (previous if piece.head or not places else None)
+            if subject is previous and piece.head and piece.head.mode is Mode.DENIED and piece.role is Role.LESION:
+                subject = None  # what this sentence denies takes nothing back from the last one
             if statements and _locates(piece, statements[-1]):
                 _absorb(statements[-1], piece)
             elif subject and _is_comment(

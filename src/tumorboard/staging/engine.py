@@ -62,7 +62,7 @@ def _stage_episode(episode: Episode, place: Location | None, rules: Rules, deriv
     claims = {
         "t": _claim(met["t"]) if "t" in met else silent_t(findings, primary, episode.primary_removed, anatomy),
         "n": _claim(met["n"]) if "n" in met else silent_n(findings),
-        "m": _claim(met["m"]) if "m" in met else silent_m(findings),
+        "m": _spread_claim(met["m"]) if "m" in met else silent_m(findings),
     }
     conflicts: list[Conflict] = []
     sources = dict.fromkeys(AXES, Source.FINDINGS)
@@ -102,6 +102,13 @@ def _claim(met: Met) -> Claim[str]:
     each = max(1, _MOST_QUOTES // len(met.facts))
     evidence = tuple(dict.fromkeys(item for fact in met.facts for item in fact.evidence[:each]))
     return Claim(met.category, Status.SHOWN, met.why, evidence[:_MOST_QUOTES])
+
+
+def _spread_claim(met: Met) -> Claim[str]:
+    """With neither a site nor a number, the reports do not say which kind of M1 it is."""
+    if all(fact.site is None and "uncounted" in fact.traits for fact in met.facts):
+        return replace(_claim(met), value="M1", why="distant spread is reported, with no site named")
+    return _claim(met)
 
 
 def _is_floor(met: Met, primary: Fact | None, anatomy: Anatomy) -> bool:

@@ -53,7 +53,7 @@ def stated_later(findings: Sequence[Finding], stage: Stage, current: Stage) -> I
 def _choices(stage: Stage, rules: Rules) -> Iterator[Flag]:
     """Readings that we had to choose, where the group hangs on them."""
     certain = [fact for fact in stage.extent if not fact.doubtful]
-    guessed = [f for f in certain if f.kind is Kind.METASTASIS and ("uncalled" in f.traits or f.site is None)]
+    guessed = [f for f in certain if f.kind is Kind.METASTASIS and "uncalled" in f.traits]
     if guessed:
         without = rules.highest(stage.primary, [fact for fact in certain if fact not in guessed]).get("m")
         if rules.edition.groups_for(stage.t.value, stage.n.value, without.category if without else "M0") != (

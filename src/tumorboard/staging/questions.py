@@ -43,7 +43,7 @@ class Asker:
             if fact.doubtful:
                 asked = f"Is the {fact.label} malignant?" if is_fluid else _ASKS[fact.kind].format(fact.label)
                 yield from self._if(self.primary, [*self.certain, fact], asked, test, fact)
-            elif "uncounted" in fact.traits and not is_fluid:
+            elif "uncounted" in fact.traits and fact.site and not is_fluid:
                 several = [replace(f, count=2) if f is fact else f for f in self.certain]
                 yield from self._if(self.primary, several, f"How many metastases are in: {fact.label}?", test, fact)
         for size in rival_sizes if self.primary else ():
