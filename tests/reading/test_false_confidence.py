@@ -149,3 +149,9 @@ def test_a_size_or_a_word_is_not_taken_for_its_neighbours(text, expected):
 )
 def test_spread_is_as_fine_as_the_words_for_it(text, expected):
     expect(expected, MASS + text)
+
+
+def test_metastases_that_have_gone_from_view_are_flagged():
+    first = f"[2024-01-10] {MASS}Two liver metastases."
+    later = "[2024-09-10] CT chest and abdomen after chemotherapy. Right upper lobe mass, 1.2 cm. No liver metastases."
+    expect("M1c now:M0 now:flag:choice", first, later)

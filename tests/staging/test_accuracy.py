@@ -36,9 +36,9 @@ def test_fictional_patients_are_right_in_all_three_categories(shared, name):
 @pytest.mark.parametrize(
     ("name", "derive_only", "floors"),
     [
-        ("clean", False, {"t": 0.86, "n": 0.86}),
-        ("clean", True, {"t": 0.75, "n": 0.74}),
-        ("ocr", False, {"t": 0.82, "n": 0.82}),
+        ("clean", False, {"t": 0.88, "n": 0.88}),
+        ("clean", True, {"t": 0.76, "n": 0.79}),
+        ("ocr", False, {"t": 0.85, "n": 0.86}),
     ],
 )
 def test_real_pathology_reports_are_right_by_the_digit(shared, name, derive_only, floors):

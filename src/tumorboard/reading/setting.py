@@ -16,6 +16,7 @@ class Genre(StrEnum):
 
 
 _IN_A_NAME = {
+    Genre.NOTE: re.compile(r"(?<![a-z])(?:notes?|letter|consult|clinic|discharge)(?![a-z])|门诊|病程|出院"),
     Genre.IMAGING: re.compile(r"(?<![a-z])(?:ct|pet|petct|mri)(?![a-z])|影像"),
     Genre.PATHOLOGY: re.compile(r"(?<![a-z])(?:pathology|histology|cytology)|病理"),
 }
@@ -63,8 +64,6 @@ def genre_of(document: Document, mentions: list[Mention]) -> Genre:
         if document.kind and document.kind.lower().startswith(names):
             return genre
     votes = dict.fromkeys((Genre.NOTE, Genre.IMAGING, Genre.PATHOLOGY), 0.0)
-    for genre, named in _IN_A_NAME.items():
-        votes[genre] += 4 if named.search(document.name.lower()) else 0
     for mention in mentions:
         if mention.role is Role.HEADING and mention.concept in ("gross", "frozen") and "firm" in mention.traits:
             votes[Genre.PATHOLOGY] += 10
@@ -73,6 +72,9 @@ def genre_of(document: Document, mentions: list[Mention]) -> Genre:
         for genre in votes.keys() & mention.traits:
             weight = 3 if mention.role is Role.HEADING or (mention.concept == "genre" and genre == Genre.NOTE) else 1
             votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)
+    for genre, named in _IN_A_NAME.items():
+        if named.search(document.name.lower()):
+            votes[genre] = 2 * votes[genre] + 4
     types = sum("histology" in mention.traits for mention in mentions)
     if not any(votes.values()):
         return Genre.NOTE if types else Genre.IMAGING

@@ -31,6 +31,9 @@ def stage_findings(findings: Sequence[Finding], rules: Rules, derive_only: bool 
     if now is None:
         return stage, None
     current = _stage_episode(now, place, rules, derive_only)
+    if (stage.m.value or "").startswith("M1") and current.m.value == "M0":
+        why = "the first stage was metastatic, and the latest studies show no metastasis"
+        current = with_flags(current, [Flag(Reason.CHOICE, why, stage.m.evidence)])
     return with_flags(stage, [] if derive_only else list(stated_later(findings, stage, current))), current
 
 
