@@ -52,6 +52,7 @@ FIELDS = [
     ("He was turned down for surgery.", "operability", "inoperable"),
     ("Fit for lobectomy, but she will not have an operation.", "operability", "declined"),
     ("She declines an operation.", "operability", "declined"),
+    ("My colleague in thoracic surgery finds her medically inoperable.", "operability", "inoperable"),
     ("医生说可以做楔形切除，但她拒绝手术。", "operability", "declined"),
     ("The tumour is not resectable.", "operability", "unresectable"),
     ("He is fit for lobectomy.", "operability", "operable"),

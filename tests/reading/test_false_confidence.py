@@ -155,3 +155,13 @@ def test_metastases_that_have_gone_from_view_are_flagged():
     first = f"[2024-01-10] {MASS}Two liver metastases."
     later = "[2024-09-10] CT chest and abdomen after chemotherapy. Right upper lobe mass, 1.2 cm. No liver metastases."
     expect("M1c now:M0 now:flag:choice", first, later)
+
+
+@rows(
+    {
+        "Subcarinal node, now 2.0 cm in short axis. Other stations are not enlarged.": "N2",
+        "Avid 4R node. Biopsy: nodes from stations 4R, 4L and 7 show granulomas.": "N0",
+    }
+)
+def test_a_verdict_covers_its_own_stations_and_no_others(text, expected):
+    expect(expected, MASS + text)

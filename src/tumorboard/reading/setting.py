@@ -74,7 +74,7 @@ def genre_of(document: Document, mentions: list[Mention]) -> Genre:
             votes[Genre(genre)] += weight * (2 if mention.start < 60 else 1)
     for genre, named in _IN_A_NAME.items():
         if named.search(document.name.lower()):
-            votes[genre] = 2 * votes[genre] + 4
+            votes[genre] = 2 * votes[genre] + (0 if genre is Genre.NOTE else 4)  # an export may call anything a note
     types = sum("histology" in mention.traits for mention in mentions)
     if not any(votes.values()):
         return Genre.NOTE if types else Genre.IMAGING

@@ -290,7 +290,7 @@ def _has_answer(piece: Statement) -> bool:
 def _points_elsewhere(mention: Mention, head: Mention | None) -> bool:
     """ "No other nodes", "distant uptake"; not "2 cm (the remainder is scar)"."""
     if "other" in mention.traits and "anywhere" not in mention.traits:
-        return head is not None and mention.start < head.start
+        return head is None or mention.start < head.start
     return mention.role is Role.EFFECT or bool(mention.traits & _ELSEWHERE)
 
 
@@ -398,7 +398,8 @@ def _share_predicates(statements: list[Statement]) -> None:
         statement, after = statements[index], statements[index + 1]
         if statement.role is Role.RELATION or _has_verdict(statement):
             continue
-        if after.lead in _LISTS or _in_long_list(statements, index + 1):
+        stations_go_on = statement.role is Role.NODE and after.lead == "comma" and len(after.places) > 1
+        if after.lead in _LISTS or _in_long_list(statements, index + 1) or (stations_go_on and after.is_nodal):
             start = after.places[0].mention.start if after.places else after.head.start if after.head else 0
             shared = [m for m in after.words if m.start > start and _is_shared(m, statement, after)]
             statement.comments += shared
