@@ -36,3 +36,9 @@ def test_a_form_that_has_lost_its_line_ends_is_read_field_by_field():
 )
 def test_a_checklist_names_separate_nodules_under_focality(text, expected):
     expect(expected, LOBE + text)
+
+
+def test_one_word_a_line_survives_blank_lines_and_columns():
+    report = "Pathology.\n\nLeft upper lobectomy: a carcinoma of 5.8 cm.\n\nNodes:\n  Level 5    0/2\n  Level 11    1/3"
+    expect("T3 N1", report)
+    expect("T3 N1", report.replace(" ", "\n"))

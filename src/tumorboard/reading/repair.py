@@ -29,6 +29,9 @@ _JOINED_BY_STOPS = re.compile(
     r"|\.\s(?:cm|mm|of|and|is|are)\b"
 )
 _TWO_PHRASES = re.compile(r"[\u4e00-\u9fff]{3} [\u4e00-\u9fff]{2}")
+_SPACED_WORDS = re.compile(r"\S \S")
+_LIST_LETTER = re.compile(r"[a-h]\)\s")
+_MANY_LINES = 8
 _FULL_LINE = 0.8
 _NARROW = 16
 _NEIGHBOURS = 400  # characters on either side whose longest line shows the width of the page
@@ -101,6 +104,7 @@ class _Page:
         self.words: Layout = lexicon.layout
         self.known = lexicon.by_form
         self.joined_by_stops = len(list(islice(_JOINED_BY_STOPS.finditer(text), 2))) == 2
+        self.has_a_word_a_line = text.count("\n") >= _MANY_LINES and not _SPACED_WORDS.search(text)
         self.widths: dict[int, int] = {}
 
     def word_before(self, start: int) -> str:
@@ -143,6 +147,9 @@ class _Page:
         if before in words.never_last or text[start - 1] in ",，、(:" or text[end] in ",，、。):;":
             return True
         line = text[max(0, start - 200) : start].rpartition("\n")[2]
+        if self.has_a_word_a_line and line.isascii():  # only a blank line or a list's letter still means anything
+            opens_row = text.count("\n", start, end) > 1 and text[end].isalpha()
+            return not (opens_row or _LIST_LETTER.match(text, end))
         if self.is_narrow(start, end, line):
             return True
         if (
