@@ -7,8 +7,8 @@ from itertools import takewhile
 from tumorboard.reading.mention import NO_TRAITS, Mention, Role
 
 _HEADER = 400  # characters within which a date is the document's own
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"({'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"({'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
 _YEAR = r"((?:19|20)\d\d)(?!\d)"
 _YEAR_FIRST = re.compile(rf"{_YEAR}(?:[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?(?!\d)|年)?")
 _DAY_FIRST = re.compile(rf"(\d\d?)(?:st|nd|rd|th)?[ -]{_MONTH},?[ -]{_YEAR}")
@@ -23,7 +23,7 @@ def date_at(text: str, start: int) -> Mention | None:
     if found := _YEAR_FIRST.match(text, start):
         values = (int(found[1]), int(found[2]), int(found[3])) if found[3] else ()
     elif found := _DAY_FIRST.match(text, start):
-        values = (int(found[3]), _MONTHS.index(found[2]) + 1, int(found[1]))
+        values = (int(found[3]), MONTHS.index(found[2]) + 1, int(found[1]))
     elif found := _ALL_DIGITS.match(text, start):
         if found[4]:
             first, second = int(found[1]), int(found[3])
@@ -32,7 +32,7 @@ def date_at(text: str, start: int) -> Mention | None:
     elif (found := _AFTER_MONTH.match(text, start)) and (
         month := _MONTH_BEFORE.search(text[max(0, start - 11) : start])
     ):
-        values = (int(found[2]), _MONTHS.index(month[1]) + 1, int(found[1]))
+        values = (int(found[2]), MONTHS.index(month[1]) + 1, int(found[1]))
     else:
         return None
     return Mention(Role.DATE, "date", NO_TRAITS, start, found.end(), values)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tumorboard.evidence import Authority, Certainty, Kind, Method
+from tumorboard.evidence import Authority, Kind, Method
+from tumorboard.evidence.finding import CALLED
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Role
@@ -32,7 +33,7 @@ def unread(judged: Judged) -> Draft | None:
             and "vague" not in head.traits
         )
     else:
-        puzzling = judged.signals.spread is not None and judged.certainty in (Certainty.DEFINITE, Certainty.PROBABLE)
+        puzzling = judged.signals.spread is not None and judged.certainty in CALLED
         puzzling = puzzling and (setting.method is not Method.TISSUE or "cancer" in judged.signals.traits)
     return Draft(Kind.UNREAD, judged.passage, *judged.span(), value="sentence") if puzzling else None
 

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 
 from tumorboard.evidence import Authority, Certainty, Finding, Kind, Method, Phase, Side
-from tumorboard.reading.mention import NO_TRAITS, Mention
+from tumorboard.reading.mention import NO_TRAITS
 from tumorboard.reading.parse import Parsed
 from tumorboard.reading.passage import Passage
 
@@ -52,7 +52,3 @@ class Draft:
             self.examined,
             self.traits,
         )
-
-
-def span_of(mentions: list[Mention]) -> tuple[int, int]:
-    return min(mention.start for mention in mentions), max(mention.end for mention in mentions)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tumorboard.evidence import Certainty, Kind
+from tumorboard.evidence.finding import NEGATIVE
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
@@ -58,7 +59,7 @@ def _reach(verb: Mention, place: Place, judged: Judged) -> Certainty | None:
     if verb.concept == "touches":
         return None
     certainty = CERTAINTY_OF[verb.mode]
-    if place.mention.mode is Mode.DENIED or judged.certainty in (Certainty.ABSENT, Certainty.BENIGN):
+    if place.mention.mode is Mode.DENIED or judged.certainty in NEGATIVE:
         return Certainty.ABSENT
     if place.mention.mode is Mode.POSSIBLE or judged.signals.doubt:
         certainty = Certainty.POSSIBLE
@@ -76,7 +77,6 @@ def read_structures(judged: Judged) -> Iterator[Draft]:
     statement, certainty = judged.statement, judged.certainty
     if certainty is None or statement.role in (Role.THING, Role.NODE, Role.FLUID):
         return
-    tissue = judged.sampled
     for place in statement.places:
         facets = place.site.facets
         if "structure" not in facets:
@@ -85,7 +85,7 @@ def read_structures(judged: Judged) -> Iterator[Draft]:
             continue  # a clear chest wall margin says nothing against invasion of the chest wall
         if certainty is Certainty.ABSENT and statement.role is not Role.SPREAD and "station" not in facets:
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name, certainty=certainty)
-        elif _holds_tumour(judged, place, tissue):
+        elif _holds_tumour(judged, place):
             yield Draft(Kind.INVASION, judged.passage, *judged.span(), site=place.name)
 
 
@@ -93,7 +93,7 @@ def _is_a_margin(judged: Judged) -> bool:
     return any(other.labelled and other.head and other.head.concept == "margin" for other in judged.passage.statements)
 
 
-def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
+def _holds_tumour(judged: Judged, place: Place) -> bool:
     statement, signals = judged.statement, judged.signals
     if judged.certainty in (Certainty.ABSENT, Certainty.BENIGN, Certainty.POSSIBLE) or signals.spread:
         return False
@@ -105,10 +105,10 @@ def _holds_tumour(judged: Judged, place: Place, tissue: bool) -> bool:
             and not signals.clear
             and (len(statement.places) == 1 or "central" in place.site.facets or _is_biopsied(judged, place))
         )
-    if tissue and statement.head is None and statement.labelled and _is_answered_yes(statement):
+    if judged.sampled and statement.head is None and statement.labelled and _is_answered_yes(statement):
         return True
     said_after = statement.head is None or statement.head.start > place.mention.start
-    return tissue and said_after and signals.malignant is not None and len(statement.places) == 1
+    return judged.sampled and said_after and signals.malignant is not None and len(statement.places) == 1
 
 
 def _is_biopsied(judged: Judged, place: Place) -> bool:

@@ -12,7 +12,7 @@ _PART = re.compile(
 )
 _NAMED_PART = re.compile(r"\b(?:part|specimen) ([a-z]|\d\d?) (?:shows?|contains?|reveals?|is|now)\b")
 _TRAILING_PART = re.compile(r"(?:\d[lr]?|node|lobe) ([a-h])\.$")
-_ENDS_SENTENCE = frozenset({"stop", "line"})
+ENDS_SENTENCE = frozenset({"stop", "line"})
 _OPENS_LABEL = frozenset({Role.SITE, Role.NODE, Role.THING, Role.RELATION, Role.MEASURE, Role.STUDY, Role.HEADING})
 _ANSWERS = frozenset({Role.MODAL, Role.QUALITY, Role.SIZE, Role.RATIO, Role.QUANTITY, Role.BENIGN, Role.STATED})
 _SHORT_CLAUSE = 1  # a label such as "右肺，穿刺" says too little to be a sentence
@@ -48,7 +48,7 @@ def split_sentences(text: str, mentions: list[Mention]) -> list[Sentence]:
             sentences.append(_sentence(text, start, mention.start, run, part))
             start, run, colon, part = mention.start, [], -1, None
         if mention.role is Role.SEPARATOR:
-            if mention.concept in _ENDS_SENTENCE or len(run) > _LONGEST_SENTENCE:
+            if mention.concept in ENDS_SENTENCE or len(run) > _LONGEST_SENTENCE:
                 if mention.start > start:
                     sentences.append(_sentence(text, start, mention.start, run, part))
                     part = None
@@ -81,7 +81,7 @@ def _stop_before_studies(mentions: list[Mention]) -> None:
     for mention in mentions:
         if mention.concept == "pause":
             pause = mention if told > _SHORT_CLAUSE else None
-        elif mention.concept in _ENDS_SENTENCE:
+        elif mention.concept in ENDS_SENTENCE:
             pause, told = None, 0
         elif pause and (mention.role is Role.STUDY or mention.concept == "family") and mention.start - pause.end < 16:
             pause.concept, pause, told = "stop", None, 0
@@ -128,7 +128,7 @@ def _without_unticked(text: str, mentions: list[Mention]) -> list[Mention]:
     skipping = False
     for mention in mentions:
         is_empty_box = mention.concept == "unticked" or text[mention.start : mention.end] == "( )"
-        if is_empty_box or mention.concept in ("ticked", *_ENDS_SENTENCE):
+        if is_empty_box or mention.concept in ("ticked", *ENDS_SENTENCE):
             skipping = is_empty_box
             if mention.concept == "ticked" and kept and kept[-1].concept != "colon":
                 kept.append(Mention(Role.SEPARATOR, "stop", NO_TRAITS, mention.start, mention.start))

@@ -1,6 +1,7 @@
 """In pathology, a verdict with no place of its own is about the specimen that a label named."""
 
 from tumorboard.evidence import Certainty
+from tumorboard.evidence.finding import NEGATIVE
 from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mode, Role
 from tumorboard.reading.passage import Passage
@@ -8,7 +9,7 @@ from tumorboard.reading.setting import Genre
 from tumorboard.reading.statements import Statement
 
 _ANSWERS = (Certainty.DEFINITE, Certainty.PROBABLE, Certainty.BENIGN, Certainty.ABSENT)
-_VERDICTS = (Role.LESION, Role.SPREAD, Role.BENIGN, None)
+VERDICTS = (Role.LESION, Role.SPREAD, Role.BENIGN, None)
 _VERDICT_WITHIN = 2  # sentences after its label
 
 
@@ -102,7 +103,7 @@ class Specimens:
         role, traits = judged.statement.role, judged.signals.traits
         if role is Role.NODE:
             return label.is_nodal and "other" not in traits
-        if role not in _VERDICTS or "distant" in traits:
+        if role not in VERDICTS or "distant" in traits:
             return False
         if label.is_part:
             return True
@@ -122,7 +123,7 @@ class Specimens:
             return not self.answered or (close and label.labelled)
         if self.answered or not close:
             return False
-        if judged.certainty in (Certainty.ABSENT, Certainty.BENIGN) or "answer" in signals.traits:
+        if judged.certainty in NEGATIVE or "answer" in signals.traits:
             return True
         # A bare "tumour", or one with a size, is the primary again.
         named = "cancer" in signals.traits or any(mention.concept == "affirmed" for mention in statement.core)

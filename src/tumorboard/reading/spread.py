@@ -139,11 +139,13 @@ def _sampled_certainty(judged: Judged, ratio: Mention | None, own_ratio: bool) -
 
 def _has_only_isolated_cells(judged: Judged) -> bool:
     """Isolated cells leave a node negative, but take nothing from the metastases that they are added to."""
+    if "isolated_cells" not in judged.signals.traits:
+        return False
     added = any(
         phrase.lead in ("with", "and") and any("isolated_cells" in mention.traits for mention in phrase.mentions)
         for phrase in judged.passage.own
     )
-    return "isolated_cells" in judged.signals.traits and not (added and judged.signals.spread is Mode.AFFIRMED)
+    return not (added and judged.signals.spread is Mode.AFFIRMED)
 
 
 def _is_only_a_location(judged: Judged) -> bool:

@@ -8,11 +8,10 @@ from tumorboard.reading.mention import Mention, Mode, Role
 from tumorboard.reading.parse import Parsed
 from tumorboard.reading.passage import Passage
 from tumorboard.reading.setting import Genre
-from tumorboard.reading.specimens import Specimens
+from tumorboard.reading.specimens import VERDICTS, Specimens
 from tumorboard.reading.statements import Statement
 from tumorboard.reading.verdict import judge, read_signals
 
-_VERDICTS = (Role.LESION, Role.SPREAD, Role.BENIGN, None)
 _GOES_ON_FOR = 2  # sentences
 
 
@@ -120,7 +119,7 @@ class _Sections:
         statement, traits = judged.statement, judged.signals.traits
         if statement.role is Role.NODE:
             return label.is_nodal and label.head is None and label.labelled and "other" not in traits
-        if statement.role not in _VERDICTS or label.is_nodal or traits & {"distant", "primary", "invasive_part"}:
+        if statement.role not in VERDICTS or label.is_nodal or traits & {"distant", "primary", "invasive_part"}:
             return False
         if any(mention.concept == "baseline" for mention in statement.core) and not label.labelled:
             return False  # "metastatic disease at diagnosis" is not what today's scan shows

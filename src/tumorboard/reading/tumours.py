@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tumorboard.evidence import Certainty, Kind, Side
 from tumorboard.evidence.anatomy import Anatomy
+from tumorboard.evidence.finding import NEGATIVE
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.judged import Judged
 from tumorboard.reading.mention import Mention, Mode, Role
@@ -50,7 +51,7 @@ def read_tumour(judged: Judged, sizes: dict[Mention, Size], anatomy: Anatomy) ->
     traits = _traits(judged, measured=largest is not None)
     if len(locations) > 1 and "several" not in traits and role != "spread":
         traits |= {"spanning"}
-    may_be_primary = certainty not in (Certainty.ABSENT, Certainty.BENIGN) and role != "spread"
+    may_be_primary = certainty not in NEGATIVE and role != "spread"
     for site, side in locations:
         if site or side or role or "residual" in traits or certainty is not Certainty.ABSENT:
             tumour = Draft(Kind.TUMOUR, judged.passage, start, end, site, side, role, certainty, _name(site, side))

@@ -76,7 +76,7 @@ def _stage_episode(episode: Episode, place: Location | None, rules: Rules, deriv
             claims[axis], sources[axis], conflict = reconcile(axis, claims[axis], findings, rules, is_floor)
             conflicts += [conflict] if conflict else []
     groups = edition.groups_for(*(claims[axis].value for axis in AXES))
-    questions = tuple(Asker(rules, claims, sources, primary, extent).ask(rivals))
+    questions = tuple(Asker(rules, met, claims, sources, primary, extent).ask(rivals))
     possible = {*groups, *(group for question in questions for o in question.outcomes for group in o.groups)}
     for conflict in conflicts:
         for claim in conflict.claims:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from tumorboard.evidence import Authority, Finding, Kind, Phase, Status
 from tumorboard.staging.categories import Rules
 from tumorboard.staging.stage import Flag, Reason, Stage
+from tumorboard.staging.stated import agree
 from tumorboard.staging.tables import AXES
 
 
@@ -42,11 +43,7 @@ def stated_later(findings: Sequence[Finding], stage: Stage, current: Stage) -> I
     for stated in {f.value: f for f in later if f.site in AXES and "whole" in f.traits}.values():
         first, now = (getattr(each, stated.site or "").value or "" for each in (stage, current))
         said = stated.value or ""
-        if (
-            first
-            and said[-1] != "X"
-            and not any(v and (v.startswith(said) or said.startswith(v)) for v in (first, now))
-        ):
+        if first and said[-1] != "X" and not any(v and agree(v, said) for v in (first, now)):
             yield Flag(Reason.CONFLICT, f"{said} is stated, but the findings give {first}", stated.evidence)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tumorboard.evidence import Claim, Finding, Kind, Status
-from tumorboard.staging.categories import Rules
+from tumorboard.staging.categories import Met, Rules
 from tumorboard.staging.stage import Fact, Outcome, Question
 from tumorboard.staging.stated import Source
 from tumorboard.staging.tables import AXES
@@ -22,6 +22,7 @@ class Asker:
     def __init__(
         self,
         rules: Rules,
+        met: dict[str, Met],
         claims: dict[str, Claim[str]],
         sources: dict[str, Source],
         primary: Fact | None,
@@ -31,7 +32,7 @@ class Asker:
         self.sources = sources
         self.certain = [fact for fact in extent if not fact.doubtful]
         self.values = {axis: claims[axis].value for axis in AXES}
-        self.derived = {axis: met.category for axis, met in rules.highest(primary, self.certain).items()}
+        self.derived = {axis: highest.category for axis, highest in met.items()}
 
     def ask(self, rival_sizes: Sequence[Finding]) -> Iterator[Question]:
         settled_by = self.rules.tables.settled_by

@@ -35,6 +35,11 @@ def stated_claims(findings: Sequence[Finding]) -> tuple[Claim[str], ...]:
     return tuple(map(_claim, said.values()))
 
 
+def agree(one: str, other: str) -> bool:
+    """Whether they are one category, more or less finely put: T2 and T2a."""
+    return one.startswith(other) or other.startswith(one)
+
+
 def _prefix(stated: Finding) -> str | None:
     return next((prefix for prefix in ("yp", "yc", "y", "rp", "rc", "p", "c", "r") if prefix in stated.traits), None)
 
@@ -61,7 +66,7 @@ def reconcile(axis: str, derived: Claim[str], findings: Sequence[Finding], rules
         or (is_floor and rules.rank(stated.value) > rules.rank(derived.value))
     ):
         return Reconciled(claim, Source.STATED)
-    if derived.value.startswith(stated.value) or stated.value.startswith(derived.value):
+    if agree(stated.value, derived.value):
         value = max(stated.value, derived.value, key=len)
         evidence = tuple(dict.fromkeys(derived.evidence + claim.evidence))
         both = replace(claim, value=value, why=f"{derived.why}; also {claim.why}", evidence=evidence)

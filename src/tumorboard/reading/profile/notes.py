@@ -17,13 +17,12 @@ from tumorboard.reading.passage import Passage
 from tumorboard.reading.profile.boxes import has_boxes, unticked
 from tumorboard.reading.profile.rows import HEADS, ends_clause
 from tumorboard.reading.profile.subjects import about_the_patient
-from tumorboard.reading.sentences import Sentence
+from tumorboard.reading.sentences import ENDS_SENTENCE, Sentence
 from tumorboard.reading.setting import Genre, Setting
 
 # Looking a member up on its enum costs as much as the test that follows, and these are tested for every mention.
 _SEPARATOR, _CUE, _SECTION, _SUBJECT = Role.SEPARATOR, Role.CUE, Role.SECTION, Role.SUBJECT
 _ROLE = attrgetter("role")
-_SENTENCE_ENDS = frozenset({"stop", "line"})
 _LONGEST_SENTENCE = 160  # mentions; a longer run is cut, so that time stays linear
 _LONGEST_QUOTE = 240
 _RUN_ON = frozenset({"plan", "treatments", "boilerplate"})
@@ -143,7 +142,7 @@ def _sentences(parsed: Parsed) -> Iterator[tuple[int, int, list[Mention]]]:
     has_test = False
     for index, mention in enumerate(mentions):
         role = mention.role
-        ends = role is _SEPARATOR and mention.concept in _SENTENCE_ENDS
+        ends = role is _SEPARATOR and mention.concept in ENDS_SENTENCE
         if ends or len(row) > _LONGEST_SENTENCE:
             may_run_on = has_test and len(row) <= _LONGEST_SENTENCE
             if may_run_on and _is_answered_next(text, row, mention, mentions[index + 1 : index + 9]):
@@ -175,7 +174,7 @@ def _splits_a_number(text: str, mention: Mention) -> bool:
 
 
 def _ends_sentence(mention: Mention) -> bool:
-    return mention.role is _SEPARATOR and mention.concept in _SENTENCE_ENDS
+    return mention.role is _SEPARATOR and mention.concept in ENDS_SENTENCE
 
 
 def _is_answered_next(text: str, row: list[Mention], stop: Mention, following: list[Mention]) -> bool:

@@ -32,7 +32,7 @@ def divide(mentions: list[Mention], text: str, lexicon: Lexicon) -> tuple[list[M
         ours = role in PROFILE_ROLES
         if not ours:
             stage.append(mention)
-        if ours or role in _SHARED or "ours" in mention.traits or "organ" in mention.traits:
+        if ours or role in _SHARED or "organ" in mention.traits:
             profile.append(mention)
         if mention.start > looked_at and role not in _NOT_TERMS:
             looked_at = start = mention.start

@@ -64,7 +64,7 @@ def _is_another_cancer(mention: Mention) -> bool:
 
 
 def _is_ours(mention: Mention) -> bool:
-    return "ours" in mention.traits or "organ" in mention.traits or mention.concept == "now"
+    return "organ" in mention.traits or mention.concept == "now"
 
 
 def _belongs_to_a_cancer(mention: Mention) -> bool:

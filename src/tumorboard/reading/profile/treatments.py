@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from tumorboard.evidence import Certainty, Kind
-from tumorboard.reading.dates import as_date
+from tumorboard.reading.dates import MONTHS, as_date
 from tumorboard.reading.drafts import Draft
 from tumorboard.reading.mention import Mention, Role
 from tumorboard.reading.profile.notes import Note
@@ -30,9 +30,8 @@ _CYCLES = re.compile(r"\bx ?\d|×\d|\bc\d\d?(?:d\d|\b)")
 _LASTED = re.compile(
     r" ?(?:for |治疗|已)?(?:about |over |nearly |约|近)?[\d一二两三半]{1,2} ?(?:months|years|mo\b|个多?月|月余|年)"
 )
-_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(
-    rf"(?:\b(?P<name>{'|'.join(_MONTH_NAMES)})[a-z]* |(?<![\d/.-])(?P<before>\d\d?)[-/.])(?P<year>20\d\d)$"
+    rf"(?:\b(?P<name>{'|'.join(MONTHS)})[a-z]* |(?<![\d/.-])(?P<before>\d\d?)[-/.])(?P<year>20\d\d)$"
     r"|(?P<first>20\d\d)[-/.年](?P<after>\d\d?)月?$"
 )
 
@@ -237,7 +236,7 @@ def _mid_month(written: str) -> datetime.date | None:
     if not found:
         return None
     name = found["name"]
-    month = _MONTH_NAMES.index(name) + 1 if name else int(found["before"] or found["after"])
+    month = MONTHS.index(name) + 1 if name else int(found["before"] or found["after"])
     return datetime.date(int(found["year"] or found["first"]), month, 15) if 1 <= month <= 12 else None
 
 
